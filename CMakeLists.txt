@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.28)
+project(whimbrel VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WHIMBREL_TESTS "Build the tests" OFF)
+option(WHIMBREL_ONBOARD "Leave out training, simulation and Gazebo" OFF)
+
+include(cmake/Settings.cmake)
+include(cmake/Targets.cmake)
+
+set(folders core infer skills flight link report)
+if(NOT WHIMBREL_ONBOARD)
+  list(APPEND folders world sim data learn lab)
+endif()
+foreach(folder IN LISTS folders ITEMS cli)
+  add_subdirectory(src/whimbrel/${folder})
+endforeach()
+
+if(WHIMBREL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

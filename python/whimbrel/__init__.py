@@ -1,0 +1,1 @@
+"""Whimbrel teaches a multirotor to fly by sight."""

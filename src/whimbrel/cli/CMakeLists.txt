@@ -1,0 +1,15 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+
+# Each file in commands/ registers itself. An onboard build has only those in commands/onboard/.
+file(GLOB sources CONFIGURE_DEPENDS *.cc commands/onboard/*.cc)
+add_executable(whimbrel ${sources})
+target_compile_definitions(whimbrel PRIVATE WHIMBREL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(whimbrel PRIVATE whimbrel_core CLI11::CLI11 TBB::tbb)
+add_dependencies(product whimbrel)
+
+if(NOT WHIMBREL_ONBOARD)
+  file(GLOB sources CONFIGURE_DEPENDS commands/*.cc)
+  target_sources(whimbrel PRIVATE ${sources})
+  target_link_libraries(whimbrel PRIVATE whimbrel_world)
+endif()

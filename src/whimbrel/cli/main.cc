@@ -1,0 +1,67 @@
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <map>
+#include <opencv2/core/utility.hpp>
+#include <opencv2/core/utils/logger.hpp>
+
+#include "whimbrel/cli/subcommand.h"
+#include "whimbrel/core/error.h"
+
+namespace whimbrel {
+namespace {
+
+constexpr int kJobFailed = 1;
+constexpr int kBadInput = 2;
+
+int run(int argc, char** argv) {
+  CLI::App app("Teaches a multirotor to fly by sight.", "whimbrel");
+  app.set_version_flag("--version", WHIMBREL_VERSION);
+  app.require_subcommand(1);
+  app.footer("Example:\n  whimbrel learn altitude --out runs/altitude");
+  bool json = false;
+  int threads = tbb::info::default_concurrency();
+  std::map<std::string, std::unique_ptr<Subcommand>> commands;
+  std::vector<std::string> names;
+  std::ranges::sort(registered_commands(), {}, &Registration::name);
+  for (const Registration& registration : registered_commands()) {
+    CLI::App* parser = app.add_subcommand(registration.name, registration.summary);
+    parser->footer("Example:\n  " + registration.example);
+    Arguments arguments(*parser);
+    (commands[registration.name] = registration.make())->declare(arguments);
+    arguments.flag("--json", json, "Print the result as one JSON document");
+    arguments.integer("--threads", threads, 1, 4096, "The most threads to work on");
+    names.push_back(registration.name);
+  }
+  if (argc > 1 && argv[1][0] != '-' && !commands.contains(argv[1])) {
+    throw InputError("there is no command '{}'; {}", argv[1], suggest(argv[1], names));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadInput;
+  }
+
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  cv::setNumThreads(0);  // Images are small and many; the threads work on one each.
+  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  const Result result = commands.at(app.get_subcommands().front()->get_name())->run();
+  const auto keep_odd_bytes = nlohmann::json::error_handler_t::replace;
+  fmt::println("{}", json ? result.json.dump(2, ' ', false, keep_odd_bytes) : result.text);
+  return result.failed ? kJobFailed : 0;
+}
+
+}  // namespace
+}  // namespace whimbrel
+
+int main(int argc, char** argv) {
+  try {
+    return whimbrel::run(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::println(stderr, "error: {}", error.what());
+    return dynamic_cast<const whimbrel::InputError*>(&error) != nullptr ? whimbrel::kBadInput
+                                                                        : whimbrel::kJobFailed;
+  }
+}

@@ -1,0 +1,11 @@
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenCV CONFIG REQUIRED GLOBAL)
+find_package(spdlog CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_package(indicators CONFIG REQUIRED)
+
+whimbrel_library(core
+  PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json opencv_core
+  PRIVATE yaml-cpp::yaml-cpp spdlog::spdlog indicators::indicators)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "whimbrel/core/command.h"
+#include "whimbrel/core/observation.h"
+
+namespace whimbrel {
+
+struct Goal {
+  Vec2 target_W = Vec2::Zero();
+  std::optional<double> target_height_m;  // The world's z. Empty lets the skill choose.
+  double speed_m_s = 3;
+};
+
+// What the flight must provide. It is checked before arming.
+struct Needs {
+  std::optional<Pinhole> camera;  // The model's view: frames arrive with this field of view and shape.
+  double decisions_per_s = 10;
+  double launch_height_m = 1;  // Zero if the skill lifts off by itself.
+};
+
+struct Decision {
+  enum class State { kFlying, kArrived, kGaveUp };
+
+  Command command;
+  State state = State::kFlying;
+  std::string status;  // A few words, such as "climbing", or the reason for giving up.
+  std::vector<std::pair<std::string, float>> classes;  // For the log and the video.
+};
+
+// Observation in, command out. One object flies one flight.
+class Skill {
+ public:
+  Skill() = default;
+  Skill(const Skill&) = delete;
+  Skill& operator=(const Skill&) = delete;
+  virtual ~Skill() = default;
+
+  virtual Needs needs() const = 0;
+
+  // The observation holds an estimate and, if the skill needs a camera, a frame, which may be the same as
+  // last time. Calls come from one thread at a time, in the order of time.
+  virtual Decision decide(const Observation& observation) = 0;
+};
+
+}  // namespace whimbrel
