@@ -48,6 +48,9 @@ class Config {
 
   [[noreturn]] void fail(const std::string& problem) const;
 
+  // This value with `changes` merged into it, as by `extends`.
+  Config changed_by(const Config& changes) const;
+
   // This value as YAML, with `extends` resolved.
   std::string dump() const;
 

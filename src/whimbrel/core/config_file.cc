@@ -109,6 +109,10 @@ Config Config::load(const fs::path& path, const std::string& shipped_folder) {
   return {merged, path.string(), ""};
 }
 
+Config Config::changed_by(const Config& changes) const {
+  return changes ? Config(merge(value_, changes.value_), place_, key_) : *this;
+}
+
 std::string Config::dump() const { return YAML::Dump(to_yaml(value_)) + "\n"; }
 
 }  // namespace whimbrel
