@@ -1,0 +1,49 @@
+#pragma once
+
+// Training and scoring of image classifiers, with or without a depth head.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "whimbrel/core/findings.h"
+#include "whimbrel/infer/model.h"
+#include "whimbrel/learn/training_job.h"
+
+namespace whimbrel {
+
+struct TrainedModel {
+  fs::path model;
+  TrainingRecord record;
+  std::vector<Section> sections;  // The learning curves.
+};
+
+// Checks the job, runs whimbrel-train on as many threads as TBB is allowed, and leaves job.out/model.onnx.
+// The same job run again after an interruption resumes from its checkpoint.
+TrainedModel train_supervised(const TrainingJob& job);
+
+struct Score {
+  struct Item {
+    fs::path file;
+    int truth = 0;  // These two index Score::classes.
+    int predicted = 0;
+    std::vector<float> probabilities;  // Of Score::classes.
+  };
+
+  // The data's classes, then any that only the model has. If the two share just one class, these are that
+  // class and the rest, and `note` says so.
+  std::vector<std::string> classes;
+  std::string note;
+  std::string split;  // "test", or "all" if the data has no test split.
+  std::vector<Item> items;
+  size_t skipped = 0;
+  double accuracy = 0;
+  double balanced_accuracy = 0;       // The mean recall of the classes present.
+  std::optional<double> depth_error;  // The mean |ln(predicted / true)|, if model and data have depth.
+  std::vector<Section> sections;      // The confusion matrix and the worst mistakes.
+};
+
+Score score_model(const Model& model, const fs::path& data);
+
+}  // namespace whimbrel

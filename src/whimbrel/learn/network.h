@@ -1,0 +1,98 @@
+#pragma once
+
+// A network is data. One table (layers.cc) turns each YAML layer into a few ONNX operators; the trainer runs
+// those in LibTorch and the exporter writes them out. Nothing here needs LibTorch.
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "whimbrel/core/config.h"
+
+namespace whimbrel {
+
+// Of one sample: {channels, height, width} or {features}.
+using Shape = std::vector<int64_t>;
+
+int64_t element_count(const Shape& shape);
+
+// An array of weights, named LAYER.weight, LAYER.bias and so on, and laid out as in PyTorch and ONNX:
+// a linear layer's weight is {outputs, inputs}, row by row.
+struct Parameter {
+  enum class Role {
+    kHidden,     // The matrix or kernel of a layer that has an activation or batch norm.
+    kHead,       // That of a layer with neither.
+    kOffset,     // Biases and gains, which do not decay.
+    kStatistic,  // Batch norm's running mean and variance.
+  };
+  std::string name;
+  Shape shape;
+  Role role = Role::kOffset;
+  float initial_mean = 0;
+  float initial_deviation = 0;
+  size_t offset = 0;  // In Weights.
+
+  size_t size() const { return element_count(shape); }
+};
+
+// All of a network's parameters, end to end.
+using Weights = std::vector<float>;
+
+struct Node {
+  enum class Op {
+    kConv,
+    kBatchNorm,
+    kGemm,
+    kRelu,
+    kTanh,
+    kSigmoid,
+    kMaxPool,
+    kAveragePool,
+    kGlobalAveragePool,
+    kFlatten,
+    kReshape,
+    kDropout,
+    kAdd,
+    kConcat,
+    kResize,
+  };
+  Op op = Op::kRelu;
+  std::string name;             // Of the value that it makes.
+  std::vector<int> inputs;      // Values: 0 is the network's input, and node i makes value i + 1.
+  std::vector<int> parameters;  // Further operands, from Network::parameters.
+  Shape shape;
+  int kernel = 1;
+  int stride = 1;  // Also kResize's factor.
+  int padding = 0;
+  int dilation = 1;
+  int groups = 1;
+  double drop_rate = 0;
+};
+
+struct Network {
+  // Reads a recipe's `network` section (docs/formats.md). A layer's size may be the word `outputs`, which
+  // stands for `output_count`: the number of classes or actions. For example:
+  //   layers:
+  //     - {name: hidden, type: linear, units: 64, activation: tanh}
+  //     - {name: action, type: linear, units: outputs}
+  //   outputs: [action]
+  static Network parse(const Config& config, const Shape& input, int output_count);
+
+  const Shape& shape_of(int value) const { return value == 0 ? input : nodes[value - 1].shape; }
+  size_t weight_count() const;
+  int64_t multiply_adds() const;
+
+  Weights initial_weights(uint64_t seed) const;
+
+  // The part of `weights` that holds the named parameter.
+  std::span<float> slice(Weights& weights, const std::string& name) const;
+
+  Shape input;
+  std::vector<Node> nodes;
+  std::vector<Parameter> parameters;
+  std::map<std::string, int> outputs;  // Values, by the name of their layer.
+};
+
+}  // namespace whimbrel

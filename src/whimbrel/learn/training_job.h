@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "whimbrel/core/config.h"
+
+namespace whimbrel {
+
+struct TrainingJob {
+  // Training reads `network`, `train`, `camera` (width, height, fov_deg) and `credits`, and stores all of it.
+  Config recipe;
+  std::string skill;
+  fs::path data;
+  fs::path out;
+  std::string init;           // A model to start from: a file or a skill's name. Empty starts afresh.
+  std::optional<int> epochs;  // Instead of the recipe's.
+  uint64_t seed = 0;
+  bool overwrite = false;
+};
+
+// Means over samples.
+struct Metrics {
+  double loss = 0;
+  double accuracy = 0;
+  double balanced_accuracy = 0;
+  double depth_error = 0;  // |ln(predicted / true)|; zero with no depth head.
+};
+
+struct TrainingRecord {
+  struct Epoch {
+    Metrics train;  // On augmented images, while the weights changed.
+    Metrics validation;
+  };
+  size_t samples = 0;  // Readable images in the training and validation splits.
+  size_t validation_samples = 0;
+  size_t skipped = 0;
+  double images_per_s = 0;
+  std::vector<Epoch> epochs;  // The model is that of the last.
+};
+
+// Throws InputError if the recipe's `network`, `train` or `camera` is wrong. Call it before a long
+// collection.
+void check_training_recipe(const Config& recipe, int class_count);
+
+// Runs the job in whimbrel-train, the only program that loads LibTorch.
+TrainingRecord run_trainer(const TrainingJob& job, int threads);
+
+}  // namespace whimbrel
