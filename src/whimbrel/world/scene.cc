@@ -112,7 +112,7 @@ void Scene::build(Layer& layer, bool for_sight) const {
         layer.first_part.push_back(layer.parts.size());
       }
       layer.parts.push_back(
-          {&mesh, id, linear.inverse().transpose(), std::cbrt(std::abs(linear.determinant()))});
+          {&mesh, id, linear.inverse().transpose(), std::abs(linear.determinant())});
     }
   }
   rtcCommitScene(layer.scene);

@@ -44,7 +44,7 @@ class Scene {
     const Mesh* mesh;
     int object;
     Eigen::Matrix3f normal_to_world;
-    float scale;  // Metres per unit of the mesh.
+    float volume_scale;  // Cubic metres per cubic unit of the mesh.
   };
 
   // For sensors that trace their own ray packets.
