@@ -28,9 +28,8 @@ cv::Mat padded(cv::Size size, int type) {
 // Isolated, so that a thread that waits here does not take up another flight or world meanwhile.
 template <class Work>
 void for_each_band(int rows, const Work& work) {
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(0, rows, Tile::kHeight, [&](int top) { work(top); });
-  });
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(0, rows, Tile::kHeight, [&](int top) { work(top); }); });
 }
 
 void add_lamps(Shot& shot) {
@@ -62,7 +61,8 @@ template <class Pixels>
 void store(const Pixels& pixels, int left, int top, cv::Mat& image) {
   for (int pixel = 0; pixel < Tile::kPixels; pixel += 4) {
     uint8_t* row = image.data + (top + Tile::row(pixel)) * image.step[0];
-    std::memcpy(row + sizeof(pixels[0]) * (left + Tile::column(pixel)), &pixels[pixel], 4 * sizeof(pixels[0]));
+    std::memcpy(row + sizeof(pixels[0]) * (left + Tile::column(pixel)), &pixels[pixel],
+                4 * sizeof(pixels[0]));
   }
 }
 
@@ -75,8 +75,8 @@ cv::Mat blur_kernel(double blur_px, const Vec2& smear_px) {
     for (int x = -radius; x <= radius; ++x) {
       const Vec2 offset(x, y);
       const double along = std::clamp(offset.dot(smear_px) / (smear_px.squaredNorm() + 1e-9), -0.5, 0.5);
-      kernel(y + radius, x + radius) =
-          static_cast<float>(std::exp(-(offset - along * smear_px).squaredNorm() / (2 * deviation * deviation)));
+      kernel(y + radius, x + radius) = static_cast<float>(
+          std::exp(-(offset - along * smear_px).squaredNorm() / (2 * deviation * deviation)));
     }
   }
   return kernel / cv::sum(kernel)[0];
@@ -149,7 +149,8 @@ Rendering render(const Scene& scene, const Light& light, const Pose& X_WC, const
 
   apply_optics(options, angular_velocity_C, planes);
   const double gain = options.auto_exposure ? automatic_gain(planes[1]) : 1;
-  const Development development{static_cast<float>(gain * options.exposure), static_cast<float>(options.vignette),
+  const Development development{static_cast<float>(gain * options.exposure),
+                                static_cast<float>(options.vignette),
                                 static_cast<float>(options.noise * std::sqrt(std::max(gain, 1.0))),
                                 static_cast<uint32_t>(noise.bits())};
   for_each_band(result.rgb.rows, [&](int top) {

@@ -44,7 +44,8 @@ HWY_INLINE Triple triple(const Vector& value) {
 }
 
 HWY_INLINE Triple load(const std::array<Tile::Floats, 3>& planes, size_t at) {
-  return {hn::Load(kFloats, &planes[0][at]), hn::Load(kFloats, &planes[1][at]), hn::Load(kFloats, &planes[2][at])};
+  return {hn::Load(kFloats, &planes[0][at]), hn::Load(kFloats, &planes[1][at]),
+          hn::Load(kFloats, &planes[2][at])};
 }
 
 HWY_INLINE Floats byte_of(Words words, int index) {
@@ -63,7 +64,9 @@ HWY_INLINE Floats to_srgb(Floats linear) {
   return root * hn::NegMulAdd(root, all(0.16), all(1.16));
 }
 
-HWY_INLINE Floats lobe(Floats cosine, double width) { return all(width) / (all(1 + width) - hn::Min(cosine, all(1))); }
+HWY_INLINE Floats lobe(Floats cosine, double width) {
+  return all(width) / (all(1 + width) - hn::Min(cosine, all(1)));
+}
 
 HWY_INLINE Triple gradient(const Light& light, Floats up) {
   const Floats low = all(1) - saturate(up);
@@ -76,7 +79,8 @@ HWY_INLINE Triple sky(const Light& light, const Triple& view, Words texel) {
     colour = colour * triple(light.panorama_tint);
   } else {
     const Floats halo = lobe(dot(view, triple(light.towards_sun)), 6e-4);
-    const Triple clear = gradient(light, view.z) + triple(light.sun) * (halo * hn::MulAdd(halo, all(12), all(4)));
+    const Triple clear =
+        gradient(light, view.z) + triple(light.sun) * (halo * hn::MulAdd(halo, all(12), all(4)));
     colour = mix(clear, colour * triple(light.cloud_tint), byte_of(texel, 3) * saturate(view.z * all(9)));
   }
   // The haze is a layer, so a line of sight crosses more of it the lower it runs.
@@ -100,7 +104,8 @@ HWY_INLINE Triple lamplight(const Shot& shot, const Triple& point, const Triple&
   return sum;
 }
 
-HWY_INLINE Triple surface(const Shot& shot, const Tile& tile, size_t at, const Triple& view, Floats distance) {
+HWY_INLINE Triple surface(const Shot& shot, const Tile& tile, size_t at, const Triple& view,
+                          Floats distance) {
   const Light& light = shot.light;
   const Triple normal = load(tile.normal_W, at);
   const Words texel = hn::Load(kWords, &tile.texel[at]);
@@ -108,10 +113,10 @@ HWY_INLINE Triple surface(const Shot& shot, const Tile& tile, size_t at, const T
                         rgb_of(hn::Load(kWords, &tile.stain[at])) * all(255.0 / 128);
   const Floats sunlit = hn::Load(kFloats, &tile.sunlit[at]);
   const Triple towards_sun = triple(light.towards_sun);
-  const Triple incident =
-      mix(triple(light.ambient_from_ground), triple(light.ambient_from_sky), hn::MulAdd(normal.z, all(0.5), all(0.5))) +
-      triple(light.sun) * (sunlit * hn::Max(dot(normal, towards_sun), all(0))) +
-      lamplight(shot, triple(shot.eye_W) + view * distance, normal);
+  const Triple incident = mix(triple(light.ambient_from_ground), triple(light.ambient_from_sky),
+                              hn::MulAdd(normal.z, all(0.5), all(0.5))) +
+                          triple(light.sun) * (sunlit * hn::Max(dot(normal, towards_sun), all(0))) +
+                          lamplight(shot, triple(shot.eye_W) + view * distance, normal);
 
   const Floats glass = all(1) - byte_of(texel, 3);
   const Floats facing = hn::Neg(dot(view, normal));
@@ -123,7 +128,8 @@ HWY_INLINE Triple surface(const Shot& shot, const Tile& tile, size_t at, const T
                           triple(light.sun) * (sunlit * glint * glint * all(6));
   const Floats mirror = hn::Max(hn::Load(kFloats, &tile.gloss[at]), glass * all(0.45)) *
                         hn::MulAdd(grazing * grazing * grazing, all(0.55), all(0.45));
-  const Triple colour = mix(albedo * incident, mirrored, mirror) + load(tile.glow, at) * (glass * all(light.glow));
+  const Triple colour =
+      mix(albedo * incident, mirrored, mirror) + load(tile.glow, at) * (glass * all(light.glow));
 
   // (1 + x / 8)^-8 stands in for exp(-x); x is 3.63 where 5% is left.
   Floats clear = all(1) / hn::MulAdd(distance, all(3.63 / 8 / light.visibility_m), all(1));
@@ -160,7 +166,8 @@ HWY_INLINE Floats noise_at(Words counter) {
     counter = hn::Xor(counter, hn::ShiftRight<15>(counter)) * hn::Set(kWords, odd);
   }
   counter = hn::Xor(counter, hn::ShiftRight<16>(counter));
-  return (byte_of(counter, 0) + byte_of(counter, 1) + byte_of(counter, 2) + byte_of(counter, 3) - all(2)) * all(1.725);
+  return (byte_of(counter, 0) + byte_of(counter, 1) + byte_of(counter, 2) + byte_of(counter, 3) - all(2)) *
+         all(1.725);
 }
 
 HWY_INLINE auto grey_level(Floats linear, float noise, Words counter) {
@@ -184,8 +191,8 @@ void develop_lanes(const std::array<cv::Mat, 3>& planes, const Development& deve
       const Floats gain = all(development.gain) * hn::NegMulAdd(x * x + y * y, all(loss), all(1));
       const auto channel = [&](int index) HWY_ATTR {
         const uint32_t counter = development.noise_seed + (index * rgb.rows + row) * rgb.cols + column;
-        return grey_level(hn::LoadU(kFloats, planes[index].ptr<float>(row) + column) * gain, development.noise,
-                          hn::Iota(kWords, counter));
+        return grey_level(hn::LoadU(kFloats, planes[index].ptr<float>(row) + column) * gain,
+                          development.noise, hn::Iota(kWords, counter));
       };
       const bool whole = column + lanes <= rgb.cols;
       uint8_t* pixels = rgb.ptr(row, column);

@@ -44,7 +44,8 @@ struct Face {
     const Mesh& mesh = *part->mesh;
     corners = &mesh.triangles[id[2]];
     const auto [a, b, c] = *corners;
-    const Vector3f area_O = (mesh.positions[b] - mesh.positions[a]).cross(mesh.positions[c] - mesh.positions[a]);
+    const Vector3f area_O =
+        (mesh.positions[b] - mesh.positions[a]).cross(mesh.positions[c] - mesh.positions[a]);
     normal_W = part->normal_to_world * area_O;
     const float inverse_length = 1 / std::sqrt(normal_W.squaredNorm() + 1e-36F);
     normal_W *= inverse_length;
@@ -62,7 +63,8 @@ struct Face {
   Vector3f smooth_normal_W(float u, float v) const {
     const auto& normals = part->mesh->normals;
     const auto [a, b, c] = *corners;
-    return (part->normal_to_world * ((1 - u - v) * normals[a] + u * normals[b] + v * normals[c])).normalized();
+    return (part->normal_to_world * ((1 - u - v) * normals[a] + u * normals[b] + v * normals[c]))
+        .normalized();
   }
 };
 
@@ -103,7 +105,8 @@ void fill_pixel(const Shot& shot, const Hits& hits, int lane, Face& face, Tile& 
   if (material.cut_out) texel |= 0xff000000;
   tile.texel[pixel] = texel;
   const float scale = material.stain_scale;
-  tile.stain[pixel] = material.stain ? filtered(*material.stain, scale * uv, scale * scale * squared_span) : kMidGrey;
+  tile.stain[pixel] =
+      material.stain ? filtered(*material.stain, scale * uv, scale * scale * squared_span) : kMidGrey;
   tile.depth_m[pixel] = depth;
   tile.object[pixel] = face.part->object;
   tile.gloss[pixel] = material.gloss;
@@ -165,7 +168,8 @@ void trace_packets(const Shot& shot, int left, int top, int columns, Tile& tile)
   for (int first = 0; first < Tile::kPixels && Tile::column(first) < columns; first += kLanes) {
     Hits hits;
     for (int lane = 0, pixel = first; lane < kLanes; ++lane, ++pixel) {
-      const Vector3f ray = shot.first_ray_W + static_cast<float>(left + Tile::column(pixel)) * shot.ray_per_column_W +
+      const Vector3f ray = shot.first_ray_W +
+                           static_cast<float>(left + Tile::column(pixel)) * shot.ray_per_column_W +
                            static_cast<float>(top + Tile::row(pixel)) * shot.ray_per_row_W;
       for (int axis = 0; axis < 3; ++axis) tile.ray_W[axis][pixel] = ray[axis];
       aim(hits.ray, lane, shot.eye_W, ray, kNearestM, shot.range_m);

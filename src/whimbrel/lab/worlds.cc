@@ -1,0 +1,24 @@
+#include "whimbrel/lab/worlds.h"
+
+#include <algorithm>
+
+#include "whimbrel/core/error.h"
+
+namespace whimbrel {
+
+Random training_stream(uint64_t seed, int index) { return {seed, "training", static_cast<uint64_t>(index)}; }
+Random evaluation_stream(uint64_t seed, int index) {
+  return {seed, "evaluation", static_cast<uint64_t>(index)};
+}
+
+bool is_generated(const std::string& world) {
+  return std::ranges::find(world_kinds(), world) != world_kinds().end();
+}
+
+World open_world(const std::string& world, const Random& stream, const Photos& photos) {
+  if (is_generated(world)) return generate_world(world, stream.fork("world"), photos);
+  throw InputError("--world: '{}' is neither an SDF file nor a kind of world; {}", world,
+                   suggest(world, world_kinds()));
+}
+
+}  // namespace whimbrel
