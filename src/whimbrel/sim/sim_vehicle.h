@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "whimbrel/core/vehicle.h"
+#include "whimbrel/sim/autopilot.h"
+#include "whimbrel/sim/body.h"
+#include "whimbrel/sim/estimator.h"
+#include "whimbrel/sim/mounted_camera.h"
+
+namespace whimbrel {
+
+struct SimOptions {
+  Airframe airframe = load_airframe("iris");
+  WindOptions wind;
+  AutopilotOptions autopilot;
+  SensorNoise noise;
+  std::optional<bool> rangefinder;  // Empty follows the vehicle file.
+
+  std::optional<CameraOptions> camera;
+  Pose X_BC;
+  double frames_per_s = 30;
+  double camera_delay_s = 0;
+  std::optional<Light> light;  // Replaces the world's.
+  bool blank_camera = false;   // Frames are featureless grey, with sensor noise.
+};
+
+// A `Body` with the built-in autopilot and noisy sensors. One that starts in the air hovers until it is
+// told otherwise; one on the ground ignores commands until it is launched. The last command stays in force.
+class SimVehicle : public Vehicle {
+ public:
+  SimVehicle(std::shared_ptr<const Scene> scene, const Pose& start, const SimOptions& options, Random random);
+
+  bool lockstep() const override { return true; }
+  double now_s() const override { return now_s_; }
+  void wait_until(double time_s) override;
+  Observation observe() override;
+
+  // Returns once the climb is over, so time passes.
+  void launch(double height_m) override;
+  void send(const Command& command) override;
+  void land() override;
+
+  bool armed() const { return mode_ != Mode::kDisarmed; }
+
+  // Ground truth, for lab/ only: `state()`, `track()` and `collision()`.
+  const Body& truth() const { return body_; }
+
+ private:
+  enum class Mode { kDisarmed, kCommanded, kLanding };
+
+  void step();
+  void steer();
+  VelocityCommand descent() const;
+
+  Body body_;
+  Autopilot autopilot_;
+  Estimator estimator_;
+  std::optional<MountedCamera> camera_;
+  Random range_random_;
+  double range_noise_m_;
+  double max_range_m_;
+
+  Mode mode_;
+  double now_s_ = 0;
+  uint64_t steps_ = 0;
+  Estimate estimate_;
+  Command command_;
+  AttitudeCommand target_;
+};
+
+}  // namespace whimbrel
