@@ -1,0 +1,1 @@
+whimbrel_library(flight PUBLIC whimbrel_skills PRIVATE opencv_imgproc opencv_imgcodecs)

@@ -21,7 +21,8 @@ struct Limits {
 // The limits of one flight, all settled.
 struct Envelope {
   // Throws InputError if the goal lies outside the limits.
-  static Envelope plan(const Limits& limits, const Observation& start, const Goal& goal, bool simulated);
+  static Envelope plan(const Limits& limits, const Observation& start, const Goal& goal, const Needs& needs,
+                       bool simulated);
 
   // The command, slowed along its own direction or tilted less, so that it keeps within the limits.
   Command restrain(const Command& command, const Estimate& estimate) const;
@@ -31,6 +32,9 @@ struct Envelope {
 
   // Whether the vehicle is moving faster or leaning further than any restrained command would have it.
   bool exceeded_by(const Estimate& estimate) const;
+
+  // Whether the vehicle is so far beyond the fence or the ceiling that it cannot be under control.
+  bool escaped_by(const Estimate& estimate) const;
 
   bool simulated = false;
   Vec3 home_W = Vec3::Zero();
