@@ -26,7 +26,8 @@ class Announcer {
 };
 
 // Returns when the supervisor has done with the vehicle, and says whether it is to land.
-bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticker ticker, const FlightOptions& options) {
+bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticker ticker,
+               const FlightOptions& options) {
   Announcer announcer(vehicle);
   std::string skill_status;
   for (;; ticker.wait()) {
@@ -35,7 +36,8 @@ bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticke
     if (is_interrupted(options)) supervisor.end(Ending::kAborted, "interrupted");
     if (options.should_stop && options.should_stop()) supervisor.end(Ending::kStopped, "stopped");
 
-    if (admitted && !supervisor.result() && ticker.decision_due() && decider.ask(observation)) ticker.decision_asked();
+    if (admitted && !supervisor.result() && ticker.decision_due() && decider.ask(observation))
+      ticker.decision_asked();
     if (const auto answer = decider.collect(); answer && answer->error) {
       supervisor.end(Ending::kAborted, "the skill failed: " + *answer->error);
     } else if (answer) {
@@ -47,7 +49,8 @@ bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticke
     const Verdict verdict = supervisor.judge(observation);
     const bool sending = verdict.action == Verdict::Action::kSend;
     if (sending) vehicle.send(verdict.command);
-    if (options.on_tick) options.on_tick({observation, sending ? verdict.command : std::optional<Command>(), verdict.state});
+    if (options.on_tick)
+      options.on_tick({observation, sending ? verdict.command : std::optional<Command>(), verdict.state});
     if (verdict.action == Verdict::Action::kLetGo) return false;
     announcer.say(verdict.state == "flying" ? skill_status : verdict.state, observation.time_s);
     if (!sending) return true;
@@ -57,7 +60,8 @@ bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticke
 
 }  // namespace
 
-FlightResult fly(Vehicle& vehicle, std::shared_ptr<Skill> skill, const Goal& goal, const FlightOptions& options) {
+FlightResult fly(Vehicle& vehicle, std::shared_ptr<Skill> skill, const Goal& goal,
+                 const FlightOptions& options) {
   const Needs needs = skill->needs();
   const Envelope envelope = check_before_arming(vehicle, needs, goal, options);
   Decider decider(std::move(skill), !vehicle.lockstep());
@@ -65,7 +69,8 @@ FlightResult fly(Vehicle& vehicle, std::shared_ptr<Skill> skill, const Goal& goa
   Supervisor supervisor(envelope, needs, vehicle.now_s());
   if (launch_failure) supervisor.end(Ending::kAborted, *launch_failure);
   try {
-    const bool landing = supervise(vehicle, decider, supervisor, Ticker(vehicle, needs.decisions_per_s), options);
+    const bool landing =
+        supervise(vehicle, decider, supervisor, Ticker(vehicle, needs.decisions_per_s), options);
     FlightResult result = *supervisor.result();
     if (landing) land(vehicle, options, result);
     return result;
@@ -93,7 +98,8 @@ FlightResult shadow(Vehicle& vehicle, std::shared_ptr<Skill> skill, const Flight
       if (answer->error) return {Ending::kAborted, "the skill failed: " + *answer->error, elapsed_s};
       if (options.on_decision) options.on_decision(answer->observation, answer->decision);
     }
-    if (options.on_tick) options.on_tick({observation, std::nullopt, fault ? "waiting: " + *fault : "shadowing"});
+    if (options.on_tick)
+      options.on_tick({observation, std::nullopt, fault ? "waiting: " + *fault : "shadowing"});
   }
 }
 

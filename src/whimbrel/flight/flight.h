@@ -37,7 +37,7 @@ struct Tick {
 // The callbacks run on the caller's thread, which is the supervisor's, so they must not block.
 struct FlightOptions {
   Limits limits;
-  bool land_at_end = true;  // If false, `fly` returns as soon as the ending is known.
+  bool land_at_end = true;                         // If false, `fly` returns as soon as the ending is known.
   const std::atomic<bool>* interrupted = nullptr;  // Once set, the vehicle stops and lands.
 
   std::function<bool()> should_stop;  // Asked at each tick; true ends the flight.

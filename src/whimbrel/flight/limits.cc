@@ -25,8 +25,8 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 void require_within(double asked, double limit, const char* what, const char* unit, const char* option) {
   if (asked <= limit) return;
-  throw InputError("{} is {:.1f} {}, but the limit allows {:.1f} {}; change it, or raise {}", what, asked, unit,
-                   limit, unit, option);
+  throw InputError("{} is {:.1f} {}, but the limit allows {:.1f} {}; change it, or raise {}", what, asked,
+                   unit, limit, unit, option);
 }
 
 // How far the vehicle can go along `heading` before it leaves the fence.
@@ -38,18 +38,22 @@ double room_to_fence_m(const Envelope& envelope, const Vec3& p_W, const Vec2& he
   return std::sqrt(outward * outward + inside) - outward;
 }
 
-// The speed from which the vehicle stops within `room_m`. The linear part ends the approach without overshoot.
+// The speed from which the vehicle stops within `room_m`. The linear part ends the approach without
+// overshoot.
 double stoppable_m_s(double room_m) {
   room_m = std::max(room_m, 0.0);
   return std::min(room_m, std::sqrt(2 * kBraking_m_s2 * room_m));
 }
 
-double share_allowed(double speed, double limit) { return speed > std::max(limit, kStill_m_s) ? limit / speed : 1; }
+double share_allowed(double speed, double limit) {
+  return speed > std::max(limit, kStill_m_s) ? limit / speed : 1;
+}
 
 double share_fence_allows(const Envelope& envelope, const Vec3& p_W, const Vec3& velocity_W) {
   const Vec2 level = velocity_W.head<2>();
-  return std::min(share_allowed(level.norm(), stoppable_m_s(room_to_fence_m(envelope, p_W, level.normalized()))),
-                  share_allowed(velocity_W.z(), stoppable_m_s(envelope.ceiling_z_m - p_W.z())));
+  return std::min(
+      share_allowed(level.norm(), stoppable_m_s(room_to_fence_m(envelope, p_W, level.normalized()))),
+      share_allowed(velocity_W.z(), stoppable_m_s(envelope.ceiling_z_m - p_W.z())));
 }
 
 Quat tilted_at_most(const Quat& q_WB, double limit_rad) {
@@ -70,24 +74,26 @@ Envelope Envelope::plan(const Limits& limits, const Observation& start, const Go
   const double range_m = (goal.target_W - home_W.head<2>()).norm();
   const double path_m = range_m + std::abs(top_z_m - ground_z_m);
   const auto if_real = [&](double cap) { return simulated ? kInfinity : cap; };
-  const double usual_ceiling_z_m = simulated ? top_z_m + kUsualCeiling_m
-                                             : std::max(ground_z_m + kUsualCeiling_m, first_z_m + 5);
+  const double usual_ceiling_z_m =
+      simulated ? top_z_m + kUsualCeiling_m : std::max(ground_z_m + kUsualCeiling_m, first_z_m + 5);
 
   Envelope envelope{
       .simulated = simulated,
       .home_W = home_W,
-      .speed_m_s = limits.speed_m_s.value_or(std::clamp(1.25 * goal.speed_m_s, 2.0, if_real(kMostRealSpeed_m_s))),
+      .speed_m_s =
+          limits.speed_m_s.value_or(std::clamp(1.25 * goal.speed_m_s, 2.0, if_real(kMostRealSpeed_m_s))),
       .climb_m_s = limits.climb_m_s.value_or(std::clamp(goal.speed_m_s, 4.0, if_real(5))),
       .descent_m_s = limits.descent_m_s.value_or(simulated ? std::max(goal.speed_m_s, 4.0) : 2.5),
       .tilt_rad = limits.tilt_rad.value_or(radians(simulated ? 60 : 45)),
       .ceiling_z_m = limits.ceiling_m ? ground_z_m + *limits.ceiling_m : usual_ceiling_z_m,
-      .distance_m = limits.distance_m.value_or(std::min(range_m + kFenceMargin_m, if_real(kMostRealDistance_m))),
+      .distance_m =
+          limits.distance_m.value_or(std::min(range_m + kFenceMargin_m, if_real(kMostRealDistance_m))),
       .duration_s = limits.duration_s.value_or(300 + 5 * path_m / goal.speed_m_s),
       .battery_fraction = limits.battery_fraction};
 
   require_within(goal.speed_m_s, envelope.speed_m_s, "the speed", "m/s", "--max-speed");
-  require_within(range_m, envelope.distance_m - 2 * kNoRoom_m, "the distance from the vehicle to the target", "m",
-                 "--max-distance");
+  require_within(range_m, envelope.distance_m - 2 * kNoRoom_m, "the distance from the vehicle to the target",
+                 "m", "--max-distance");
   require_within(top_z_m - ground_z_m, envelope.ceiling_z_m - ground_z_m - 2 * kNoRoom_m,
                  "the height of the start or the target", "m", "--ceiling");
   return envelope;
@@ -99,7 +105,8 @@ Command Envelope::restrain(const Command& command, const Estimate& estimate) con
     // Cutting the climb alone would bend the path into the obstacle that the skill means to clear.
     Vec3& v_W = velocity->velocity_W;
     v_W *= std::min({share_allowed(v_W.head<2>().norm(), speed_m_s), share_allowed(v_W.z(), climb_m_s),
-                     share_allowed(-v_W.z(), descent_m_s), share_fence_allows(*this, estimate.X_WB.position, v_W)});
+                     share_allowed(-v_W.z(), descent_m_s),
+                     share_fence_allows(*this, estimate.X_WB.position, v_W)});
   } else if (auto* attitude = std::get_if<AttitudeCommand>(&restrained)) {
     attitude->q_WB = tilted_at_most(attitude->q_WB.normalized(), tilt_rad);
     // With no thrust at all, an autopilot may take it that it has landed.
@@ -121,7 +128,8 @@ bool Envelope::blocks(const Command& command, const Estimate& estimate) const {
 
 bool Envelope::exceeded_by(const Estimate& estimate) const {
   const Vec3& v_W = estimate.velocity_W;
-  const double excess_m_s = std::max({v_W.head<2>().norm() - speed_m_s, v_W.z() - climb_m_s, -v_W.z() - descent_m_s});
+  const double excess_m_s =
+      std::max({v_W.head<2>().norm() - speed_m_s, v_W.z() - climb_m_s, -v_W.z() - descent_m_s});
   return excess_m_s > kSpeedTolerance_m_s || tilt_of(estimate.X_WB.rotation) > tilt_rad + kTiltTolerance_rad;
 }
 

@@ -58,13 +58,14 @@ void launch_while_watching(Vehicle& vehicle, double height_m, const FlightOption
 
 }  // namespace
 
-Envelope check_before_arming(Vehicle& vehicle, const Needs& needs, const Goal& goal, const FlightOptions& options) {
+Envelope check_before_arming(Vehicle& vehicle, const Needs& needs, const Goal& goal,
+                             const FlightOptions& options) {
   const Observation start = await_sensors(vehicle, needs, options);
   Envelope envelope = Envelope::plan(options.limits, start, goal, needs, vehicle.lockstep());
   const double least_battery = envelope.battery_fraction + kBatteryReserve;
   if (envelope.battery_fraction > 0 && start.battery_fraction.value_or(1) < least_battery) {
-    throw JobError("not arming: the battery is at {:.0f}%, and a flight needs {:.0f}%", 100 * *start.battery_fraction,
-                   100 * least_battery);
+    throw JobError("not arming: the battery is at {:.0f}%, and a flight needs {:.0f}%",
+                   100 * *start.battery_fraction, 100 * least_battery);
   }
   if (needs.camera && !envelope.simulated && is_blank(start.frame->rgb, kLensCapDeviation)) {
     throw JobError("not arming: the camera's image is blank; check its lens cap and exposure");

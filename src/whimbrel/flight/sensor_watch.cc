@@ -13,18 +13,25 @@ constexpr double kVisibleMove_m = 0.3;
 constexpr double kVisibleTurn_rad = radians(5);
 
 // A reading from the future, or at no time at all, is no more use than an old one.
-bool is_recent(double reading_s, double now_s, double oldest_s) { return std::abs(now_s - reading_s) <= oldest_s; }
+bool is_recent(double reading_s, double now_s, double oldest_s) {
+  return std::abs(now_s - reading_s) <= oldest_s;
+}
 
-bool is_sane(const Pose& pose) { return pose.position.allFinite() && std::abs(pose.rotation.norm() - 1) < 0.1; }
+bool is_sane(const Pose& pose) {
+  return pose.position.allFinite() && std::abs(pose.rotation.norm() - 1) < 0.1;
+}
 
 bool is_sane(const Estimate& estimate) {
   return is_sane(estimate.X_WB) && estimate.velocity_W.allFinite() && estimate.angular_velocity_B.allFinite();
 }
 
-bool same_pixels(const cv::Mat& a, const cv::Mat& b) { return a.size() == b.size() && cv::norm(a, b, cv::NORM_INF) == 0; }
+bool same_pixels(const cv::Mat& a, const cv::Mat& b) {
+  return a.size() == b.size() && cv::norm(a, b, cv::NORM_INF) == 0;
+}
 
 bool visibly_apart(const Pose& a, const Pose& b) {
-  return (a.position - b.position).norm() > kVisibleMove_m || a.rotation.angularDistance(b.rotation) > kVisibleTurn_rad;
+  return (a.position - b.position).norm() > kVisibleMove_m ||
+         a.rotation.angularDistance(b.rotation) > kVisibleTurn_rad;
 }
 
 }  // namespace
@@ -42,7 +49,9 @@ bool is_blank(const cv::Mat& rgb, double tolerance) {
 }
 
 SensorWatch::SensorWatch(const Needs& needs, bool simulated)
-    : needs_camera_(needs.camera.has_value()), simulated_(simulated), patience_s_(1 / needs.decisions_per_s + kGrace_s) {}
+    : needs_camera_(needs.camera.has_value()),
+      simulated_(simulated),
+      patience_s_(1 / needs.decisions_per_s + kGrace_s) {}
 
 std::optional<std::string> SensorWatch::check(Observation& observation) {
   if (const auto& range = observation.range_down) {

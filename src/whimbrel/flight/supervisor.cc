@@ -7,8 +7,8 @@ namespace whimbrel {
 namespace {
 
 constexpr double kLongestHold_s = 5;
-constexpr double kSettle_s = 0.3;      // A fault must stay away this long before the skill flies again.
-constexpr double kBatterySag_s = 1;    // A burst of thrust can pull the reading down for less than this.
+constexpr double kSettle_s = 0.3;    // A fault must stay away this long before the skill flies again.
+constexpr double kBatterySag_s = 1;  // A burst of thrust can pull the reading down for less than this.
 constexpr double kShortestStop_s = 0.5;
 constexpr double kLongestStop_s = 5;
 constexpr double kStopped_m_s = 0.5;
@@ -55,7 +55,9 @@ void Supervisor::end(Ending ending, const std::string& reason) {
 }
 
 void Supervisor::end_if_beyond_repair(const Observation& observation) {
-  const auto count_while = [&](bool condition, double& time_s) { return time_s = condition ? time_s + step_s_ : 0; };
+  const auto count_while = [&](bool condition, double& time_s) {
+    return time_s = condition ? time_s + step_s_ : 0;
+  };
   if (observation.control == Control::kPilot) {
     let_go_ = true;
     end(Ending::kAborted, "the pilot or a failsafe took over");
@@ -100,7 +102,8 @@ Verdict Supervisor::judge(const Observation& observation) {
     return {.state = "holding: " + last_fault_};
   }
   trouble_s_ = std::max(trouble_s_ - step_s_ / 2, 0.0);
-  return {.command = envelope_.restrain(command_.value_or(Command()), *observation.estimate), .state = "flying"};
+  return {.command = envelope_.restrain(command_.value_or(Command()), *observation.estimate),
+          .state = "flying"};
 }
 
 Verdict Supervisor::stop_then_land(const Observation& observation) const {

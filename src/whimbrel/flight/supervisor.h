@@ -55,7 +55,8 @@ class Supervisor {
 
   std::string last_fault_;
   double hold_until_s_;
-  double trouble_s_ = 0;  // Grows while holding and fades while flying, so a fault that comes and goes counts.
+  double trouble_s_ =
+      0;  // Grows while holding and fades while flying, so a fault that comes and goes counts.
   double held_s_ = 0;
   double battery_low_for_s_ = 0;
   double link_lost_for_s_ = 0;
