@@ -1,0 +1,50 @@
+#include "whimbrel/cli/commands/view_options.h"
+
+#include <sstream>
+
+#include "whimbrel/core/error.h"
+
+namespace whimbrel {
+
+void ViewOptions::declare(Arguments& arguments) {
+  arguments.text("--world", world, "town, suburb, airfield, island, grassland, or an SDF file");
+  arguments.text("--light", light, "day, overcast, dusk, night, fog or glare; by default the world's own");
+  arguments.texts("--textures", textures, "Folders of photo textures and panoramas to mix in");
+  arguments.numbers("--pose", pose, 6, 6,
+                    "X,Y,Z,ROLL,PITCH,YAW in metres and degrees; positive pitch looks down");
+  arguments.text("--size", size, "WIDTHxHEIGHT in pixels");
+  arguments.number("--fov", fov_deg, 1, 170, "The horizontal field of view in degrees");
+  arguments.seed(seed);
+}
+
+Pose ViewOptions::X_WC() const {
+  if (pose.empty()) return {{-kWorldHalfSizeM, 0, 12}, from_roll_pitch_yaw(0, radians(10), 0)};
+  return {{pose[0], pose[1], pose[2]},
+          from_roll_pitch_yaw(radians(pose[3]), radians(pose[4]), radians(pose[5]))};
+}
+
+Pinhole ViewOptions::lens() const {
+  constexpr int kLongestSide = 8192;
+  Pinhole result{0, 0, radians(fov_deg)};
+  std::istringstream typed(size);
+  char by = 0;
+  typed >> result.width >> by >> result.height;
+  if (!typed.eof() || (by != 'x' && by != 'X') || std::min(result.width, result.height) < 1 ||
+      std::max(result.width, result.height) > kLongestSide) {
+    throw InputError("--size: '{}' is not like 640x480, with sides from 1 to {}", size, kLongestSide);
+  }
+  return result;
+}
+
+World ViewOptions::open() const {
+  const Photos photos = load_photos({textures.begin(), textures.end()});
+  const Random stream = evaluation_stream(seed, 0);
+  World opened = open_world(world, stream, photos);
+  if (!light.empty()) {
+    opened.light =
+        generate_light(light, opened, X_WC().position, X_WC() * Vec3(30, 0, 0), stream.fork("light"), photos);
+  }
+  return opened;
+}
+
+}  // namespace whimbrel
