@@ -1,0 +1,110 @@
+#include "whimbrel/flight/log_entries.h"
+
+#include <cmath>
+#include <fstream>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/flight/log.h"
+
+namespace whimbrel {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Short to write, and finer than any sensor. JSON has no NaN or infinity, so those become null.
+double rounded(double value) { return std::round(value * 1e4) / 1e4; }
+
+Json json_of(const Vec3& v) { return {rounded(v.x()), rounded(v.y()), rounded(v.z())}; }
+Json json_of(const Quat& q) { return {rounded(q.w()), rounded(q.x()), rounded(q.y()), rounded(q.z())}; }
+
+Json json_of(const Command& command) {
+  if (const auto* velocity = std::get_if<VelocityCommand>(&command)) {
+    Json json = {{"velocity", json_of(velocity->velocity_W)}};
+    if (velocity->yaw_rad) json["yaw"] = rounded(*velocity->yaw_rad);
+    return json;
+  }
+  if (const auto* attitude = std::get_if<AttitudeCommand>(&command)) {
+    return {{"attitude", json_of(attitude->q_WB)}, {"thrust", rounded(attitude->thrust_over_weight)}};
+  }
+  return {{"motors", std::get<MotorCommand>(command).speeds}};
+}
+
+void read_entry(const Json& entry, LoggedFlight& flight) {
+  if (entry.at("kind") == "tick") {
+    LoggedFlight::Moment moment{.time_s = entry.at("t"), .state = entry.at("state")};
+    const Json p = entry.value("position", Json::array({nullptr}));
+    if (p.at(0).is_number() && p.at(1).is_number() && p.at(2).is_number()) moment.position_W = Vec3(p[0].get<double>(), p[1].get<double>(), p[2].get<double>());
+    flight.moments.push_back(std::move(moment));
+  } else if (entry.at("kind") == "decision") {
+    LoggedFlight::Choice choice{.time_s = entry.at("t"), .status = entry.at("status")};
+    for (const auto& [name, probability] : entry.at("classes").items()) {
+      choice.classes.emplace_back(name, probability.is_number() ? probability.get<float>() : 0);
+    }
+    if (entry.contains("frame")) {
+      choice.frame_offset = entry["frame"].at("offset");
+      choice.frame_bytes = entry["frame"].at("bytes");
+    }
+    flight.choices.push_back(std::move(choice));
+  }
+}
+
+}  // namespace
+
+Json log_entry(const Tick& tick) {
+  const Observation& seen = tick.observation;
+  Json entry = {{"kind", "tick"}, {"t", rounded(seen.time_s)}, {"state", tick.state}, {"airborne", seen.airborne}};
+  if (seen.estimate) {
+    entry["pose_t"] = rounded(seen.estimate->time_s);
+    entry["position"] = json_of(seen.estimate->X_WB.position);
+    entry["attitude"] = json_of(seen.estimate->X_WB.rotation);
+    entry["velocity"] = json_of(seen.estimate->velocity_W);
+  }
+  if (seen.frame) entry["frame_t"] = rounded(seen.frame->time_s);
+  if (seen.range_down) entry["range_down"] = rounded(seen.range_down->distance_m);
+  if (seen.battery_fraction) entry["battery"] = rounded(*seen.battery_fraction);
+  if (tick.sent) entry["sent"] = json_of(*tick.sent);
+  return entry;
+}
+
+Json log_entry(const Observation& observation, const Decision& decision) {
+  Json entry = {{"kind", "decision"}, {"t", rounded(observation.time_s)}, {"status", decision.status},
+                {"command", json_of(decision.command)}, {"classes", Json::object()}};
+  for (const auto& [name, probability] : decision.classes) entry["classes"][name] = rounded(probability);
+  if (const auto& frame = observation.frame) {
+    entry["frame"] = {{"t", rounded(frame->time_s)}, {"position", json_of(frame->X_WC.position)}, {"attitude", json_of(frame->X_WC.rotation)}};
+  }
+  return entry;
+}
+
+Json log_entry(const FlightResult& result) {
+  return {{"kind", "end"}, {"reason", result.reason}, {"duration_s", rounded(result.duration_s)}, {"held_s", rounded(result.held_s)}};
+}
+
+LoggedFlight LoggedFlight::read(const fs::path& folder) {
+  const std::string path = (folder / kLogFile).string();
+  std::ifstream file(path);
+  if (!file) throw InputError("cannot read {}; name a folder that `fly --out` wrote", path);
+  LoggedFlight flight;
+  size_t number = 0;
+  for (std::string line; std::getline(file, line);) {
+    ++number;
+    if (line.find_first_not_of(" \t\r") == std::string::npos) continue;
+    const Json entry = Json::parse(line, nullptr, false);
+    if (entry.is_discarded()) continue;
+    try {
+      if (!flight.header.is_null()) {
+        read_entry(entry, flight);
+      } else if (entry.at("format").get<int>() > kLogFormat) {
+        throw InputError("{}: this Whimbrel reads flight logs of format {}; upgrade it", path, kLogFormat);
+      } else {
+        flight.header = entry;
+      }
+    } catch (const Json::exception& error) {
+      throw InputError("{}:{}: not a line of a flight log: {}", path, number, error.what());
+    }
+  }
+  if (flight.header.is_null()) throw InputError("{} is empty or is no flight log", path);
+  return flight;
+}
+
+}  // namespace whimbrel
