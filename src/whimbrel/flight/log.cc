@@ -28,7 +28,8 @@ constexpr std::chrono::milliseconds kSyncPeriod(500);
 class AppendedFile {
  public:
   explicit AppendedFile(fs::path path)
-      : path_(std::move(path)), descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+      : path_(std::move(path)),
+        descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
     if (descriptor_ < 0) fail_to_write(path_);
   }
   AppendedFile(const AppendedFile&) = delete;
@@ -61,13 +62,15 @@ class AppendedFile {
 std::string track_row(double time_s, const Pose& X_WB, const Vec3& velocity_W) {
   const Vec3& p = X_WB.position;
   const Quat& q = X_WB.rotation;
-  return fmt::format("{:.4f},{:.4f},{:.4f},{:.4f},{:.6f},{:.6f},{:.6f},{:.6f},{:.3f},{:.3f},{:.3f}\n", time_s, p.x(), p.y(),
-                     p.z(), q.w(), q.x(), q.y(), q.z(), velocity_W.x(), velocity_W.y(), velocity_W.z());
+  return fmt::format("{:.4f},{:.4f},{:.4f},{:.4f},{:.6f},{:.6f},{:.6f},{:.6f},{:.3f},{:.3f},{:.3f}\n", time_s,
+                     p.x(), p.y(), p.z(), q.w(), q.x(), q.y(), q.z(), velocity_W.x(), velocity_W.y(),
+                     velocity_W.z());
 }
 
 class FlightLog::Files {
  public:
-  explicit Files(const Options& options) : log_(options.folder / kLogFile), frames_(options.folder / kFramesFile) {
+  explicit Files(const Options& options)
+      : log_(options.folder / kLogFile), frames_(options.folder / kFramesFile) {
     if (options.estimated_track) track_.emplace(options.folder / kTrackFile).append(kTrackHeader);
     nlohmann::ordered_json header = {{"kind", "flight"}, {"format", kLogFormat}};
     if (options.header.is_object()) header.update(options.header);
@@ -81,8 +84,10 @@ class FlightLog::Files {
   void write_tick(const Tick& tick) {
     const Observation& seen = tick.observation;
     write_line(log_entry(tick));
-    if (track_ && has_usable_pose(seen)) track_->append(track_row(seen.time_s, seen.estimate->X_WB, seen.estimate->velocity_W));
-    if (std::exchange(state_, tick.state) != tick.state) log_info(fmt::format("{:7.1f} s  {}", seen.time_s, tick.state));
+    if (track_ && has_usable_pose(seen))
+      track_->append(track_row(seen.time_s, seen.estimate->X_WB, seen.estimate->velocity_W));
+    if (std::exchange(state_, tick.state) != tick.state)
+      log_info(fmt::format("{:7.1f} s  {}", seen.time_s, tick.state));
   }
 
   void write_decision(const Observation& observation, const Decision& decision) {
@@ -125,7 +130,8 @@ FlightLog::~FlightLog() = default;
 void FlightLog::add(const Tick& tick) {
   Observation seen = tick.observation;
   if (seen.frame) seen.frame->rgb.release();
-  enqueue([seen, sent = tick.sent, state = tick.state](Files& files) { files.write_tick({seen, sent, state}); });
+  enqueue(
+      [seen, sent = tick.sent, state = tick.state](Files& files) { files.write_tick({seen, sent, state}); });
 }
 
 void FlightLog::add(const Observation& observation, const Decision& decision) {

@@ -33,7 +33,8 @@ void read_entry(const Json& entry, LoggedFlight& flight) {
   if (entry.at("kind") == "tick") {
     LoggedFlight::Moment moment{.time_s = entry.at("t"), .state = entry.at("state")};
     const Json p = entry.value("position", Json::array({nullptr}));
-    if (p.at(0).is_number() && p.at(1).is_number() && p.at(2).is_number()) moment.position_W = Vec3(p[0].get<double>(), p[1].get<double>(), p[2].get<double>());
+    if (p.at(0).is_number() && p.at(1).is_number() && p.at(2).is_number())
+      moment.position_W = Vec3(p[0].get<double>(), p[1].get<double>(), p[2].get<double>());
     flight.moments.push_back(std::move(moment));
   } else if (entry.at("kind") == "decision") {
     LoggedFlight::Choice choice{.time_s = entry.at("t"), .status = entry.at("status")};
@@ -52,7 +53,8 @@ void read_entry(const Json& entry, LoggedFlight& flight) {
 
 Json log_entry(const Tick& tick) {
   const Observation& seen = tick.observation;
-  Json entry = {{"kind", "tick"}, {"t", rounded(seen.time_s)}, {"state", tick.state}, {"airborne", seen.airborne}};
+  Json entry = {
+      {"kind", "tick"}, {"t", rounded(seen.time_s)}, {"state", tick.state}, {"airborne", seen.airborne}};
   if (seen.estimate) {
     entry["pose_t"] = rounded(seen.estimate->time_s);
     entry["position"] = json_of(seen.estimate->X_WB.position);
@@ -67,17 +69,25 @@ Json log_entry(const Tick& tick) {
 }
 
 Json log_entry(const Observation& observation, const Decision& decision) {
-  Json entry = {{"kind", "decision"}, {"t", rounded(observation.time_s)}, {"status", decision.status},
-                {"command", json_of(decision.command)}, {"classes", Json::object()}};
+  Json entry = {{"kind", "decision"},
+                {"t", rounded(observation.time_s)},
+                {"status", decision.status},
+                {"command", json_of(decision.command)},
+                {"classes", Json::object()}};
   for (const auto& [name, probability] : decision.classes) entry["classes"][name] = rounded(probability);
   if (const auto& frame = observation.frame) {
-    entry["frame"] = {{"t", rounded(frame->time_s)}, {"position", json_of(frame->X_WC.position)}, {"attitude", json_of(frame->X_WC.rotation)}};
+    entry["frame"] = {{"t", rounded(frame->time_s)},
+                      {"position", json_of(frame->X_WC.position)},
+                      {"attitude", json_of(frame->X_WC.rotation)}};
   }
   return entry;
 }
 
 Json log_entry(const FlightResult& result) {
-  return {{"kind", "end"}, {"reason", result.reason}, {"duration_s", rounded(result.duration_s)}, {"held_s", rounded(result.held_s)}};
+  return {{"kind", "end"},
+          {"reason", result.reason},
+          {"duration_s", rounded(result.duration_s)},
+          {"held_s", rounded(result.held_s)}};
 }
 
 LoggedFlight LoggedFlight::read(const fs::path& folder) {

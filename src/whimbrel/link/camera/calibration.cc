@@ -34,7 +34,8 @@ Calibration Calibration::load(const fs::path& file) {
   const size_t count = distortion.items().size();
   const auto counts = lens.fisheye ? std::vector<size_t>{4} : std::vector<size_t>{4, 5, 8, 12, 14};
   if (std::ranges::find(counts, count) == counts.end()) {
-    distortion.fail(lens.fisheye ? "a fisheye lens has 4 coefficients" : "expected 4, 5, 8, 12 or 14 coefficients");
+    distortion.fail(lens.fisheye ? "a fisheye lens has 4 coefficients"
+                                 : "expected 4, 5, 8, 12 or 14 coefficients");
   }
   lens.distortion = distortion.numbers(count);
   return lens;
@@ -49,9 +50,10 @@ Calibration Calibration::ideal(const Pinhole& lens) {
 Calibration Calibration::scaled_to(cv::Size other) const {
   const double scale = static_cast<double>(other.width) / size.width;
   if (std::abs(scale * size.height - other.height) > 1) {
-    throw InputError("the camera gives {}x{} images but was calibrated at {}x{}, another shape; calibrate it at "
-                     "this size, or choose the size with --camera-size",
-                     other.width, other.height, size.width, size.height);
+    throw InputError(
+        "the camera gives {}x{} images but was calibrated at {}x{}, another shape; calibrate it at "
+        "this size, or choose the size with --camera-size",
+        other.width, other.height, size.width, size.height);
   }
   Calibration scaled = *this;
   scaled.size = other;

@@ -18,7 +18,8 @@ Pose extrapolate(const Estimate& from, double ahead_s) {
 
 }  // namespace
 
-CameraVehicle::CameraVehicle(Vehicle& vehicle, std::unique_ptr<FrameSource> source, CameraSetup setup, const Pinhole& view)
+CameraVehicle::CameraVehicle(Vehicle& vehicle, std::unique_ptr<FrameSource> source, CameraSetup setup,
+                             const Pinhole& view)
     : vehicle_(vehicle), source_(std::move(source)), setup_(std::move(setup)), view_(view) {}
 
 void CameraVehicle::launch(double height_m) {
@@ -59,7 +60,8 @@ std::optional<Pose> CameraVehicle::pose_at(double time_s) const {
   const auto after = std::ranges::upper_bound(history_, time_s, {}, &Estimate::time_s);
   const Estimate& before = *std::prev(after);
   const double since_s = time_s - before.time_s;
-  if (after != history_.end()) return interpolate(before.X_WB, after->X_WB, since_s / (after->time_s - before.time_s));
+  if (after != history_.end())
+    return interpolate(before.X_WB, after->X_WB, since_s / (after->time_s - before.time_s));
   if (since_s > kLongestExtrapolation_s) return std::nullopt;
   return extrapolate(before, since_s);
 }
@@ -83,7 +85,8 @@ void CameraVehicle::prepare_map(cv::Size size, const std::optional<Pinhole>& len
   } else if (setup_.calibration) {
     map_ = ViewMap(setup_.calibration->scaled_to(size), q_BC, view_);
   } else {
-    map_ = ViewMap(Calibration::ideal({size.width, size.height, setup_.horizontal_fov_rad.value()}), q_BC, view_);
+    map_ = ViewMap(Calibration::ideal({size.width, size.height, setup_.horizontal_fov_rad.value()}), q_BC,
+                   view_);
   }
 }
 

@@ -23,7 +23,8 @@ struct CameraSetup {
 // time, or, without a source, from the vehicle itself.
 class CameraVehicle : public Vehicle {
  public:
-  CameraVehicle(Vehicle& vehicle, std::unique_ptr<FrameSource> source, CameraSetup setup, const Pinhole& view);
+  CameraVehicle(Vehicle& vehicle, std::unique_ptr<FrameSource> source, CameraSetup setup,
+                const Pinhole& view);
 
   // Before the launch, this throws InputError if the camera does not suit the view. After it, such frames are
   // dropped, so that the supervisor sees a stale camera.

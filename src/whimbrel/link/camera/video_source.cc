@@ -37,11 +37,14 @@ class VideoSource : public FrameSource {
   VideoSource(const std::string& name, const std::optional<cv::Size>& size)
       : name_(is_number(name) ? "/dev/video" + name : name), size_(size) {
     if (name_.find("://") == std::string::npos && !fs::exists(name_)) {
-      throw InputError("there is no camera or video '{}'; name a device, an rtsp:// address or a file", name_);
+      throw InputError("there is no camera or video '{}'; name a device, an rtsp:// address or a file",
+                       name_);
     }
     if (!open()) {
-      throw InputError("cannot open the camera {}; check that it gives video, and that you may read it and no other program holds it",
-                       without_credentials(name_));
+      throw InputError(
+          "cannot open the camera {}; check that it gives video, and that you may read it and no other "
+          "program holds it",
+          without_credentials(name_));
     }
     reader_ = std::jthread([this](const std::stop_token& stop) { read_until(stop); });
   }
@@ -64,8 +67,8 @@ class VideoSource : public FrameSource {
     }
     // Each further decoding thread would hold one more frame back.
     return capture_.open(name_, cv::CAP_FFMPEG,
-                         {cv::CAP_PROP_OPEN_TIMEOUT_MSEC, kOpenTimeout_ms, cv::CAP_PROP_READ_TIMEOUT_MSEC, kReadTimeout_ms,
-                          cv::CAP_PROP_N_THREADS, 1});
+                         {cv::CAP_PROP_OPEN_TIMEOUT_MSEC, kOpenTimeout_ms, cv::CAP_PROP_READ_TIMEOUT_MSEC,
+                          kReadTimeout_ms, cv::CAP_PROP_N_THREADS, 1});
   }
 
   // When the frame just read would have come, had nothing held it up. A backlog in the network or the decoder

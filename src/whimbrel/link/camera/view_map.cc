@@ -24,9 +24,11 @@ Lookup look_up(const Calibration& lens, const Quat& q_CV, const Pinhole& view) {
   cv::Matx33d rotation;
   cv::eigen2cv(Eigen::Matrix3d(optical_from_ours * q_CV.inverse() * optical_from_ours.transpose()), rotation);
   const Calibration ideal = Calibration::ideal(view);
-  const auto make = lens.fisheye ? cv::fisheye::initUndistortRectifyMap : cv::initUndistortRectifyMap;
   Lookup lookup;
-  make(lens.matrix, lens.distortion, rotation, ideal.matrix, ideal.size, CV_32FC1, lookup[0], lookup[1]);
+  const auto fill = [&](auto make) {
+    make(lens.matrix, lens.distortion, rotation, ideal.matrix, ideal.size, CV_32FC1, lookup[0], lookup[1]);
+  };
+  lens.fisheye ? fill(cv::fisheye::initUndistortRectifyMap) : fill(cv::initUndistortRectifyMap);
   return lookup;
 }
 
@@ -40,7 +42,8 @@ bool covers(cv::Size source, const Lookup& lookup) {
   // Beyond the lens's edge, a distortion polynomial can fold back into the image, mirrored.
   for (int v = 1; v < x.rows; ++v) {
     for (int u = 1; u < x.cols; ++u) {
-      const float area = (x(v, u) - x(v, u - 1)) * (y(v, u) - y(v - 1, u)) - (y(v, u) - y(v, u - 1)) * (x(v, u) - x(v - 1, u));
+      const float area = (x(v, u) - x(v, u - 1)) * (y(v, u) - y(v - 1, u)) -
+                         (y(v, u) - y(v, u - 1)) * (x(v, u) - x(v - 1, u));
       if (area <= 0) return false;
     }
   }
@@ -56,11 +59,13 @@ double field_deg(int pixels, double focal_px, bool fisheye) {
 ViewMap::ViewMap(const Calibration& lens, const Quat& q_BC, const Pinhole& view)
     : source_size_(lens.size), view_size_(view.width, view.height) {
   // Each of the view's pixels averages several of the camera's, as the training images' did.
-  const int samples = std::clamp(static_cast<int>(std::lround(lens.matrix(0, 0) / view.focal_px())), 1, kMostSamplesPerSide);
+  const int samples =
+      std::clamp(static_cast<int>(std::lround(lens.matrix(0, 0) / view.focal_px())), 1, kMostSamplesPerSide);
   const Pinhole fine{view.width * samples, view.height * samples, view.horizontal_fov_rad};
   const Vec3 axis_B = q_BC * Vec3::UnitX();
   const bool faces_forward = axis_B.x() >= std::cos(kFurthestFromNose_rad) - 1e-9;
-  const Quat upright_B = from_roll_pitch_yaw(0, -std::asin(std::clamp(axis_B.z(), -1.0, 1.0)), std::atan2(axis_B.y(), axis_B.x()));
+  const Quat upright_B = from_roll_pitch_yaw(0, -std::asin(std::clamp(axis_B.z(), -1.0, 1.0)),
+                                             std::atan2(axis_B.y(), axis_B.x()));
   for (const Quat& q_BV : {Quat::Identity(), upright_B}) {
     q_CV_ = q_BC.inverse() * q_BV;
     if (const Lookup lookup = look_up(lens, q_CV_, fine); covers(lens.size, lookup)) {
@@ -68,15 +73,19 @@ ViewMap::ViewMap(const Calibration& lens, const Quat& q_BC, const Pinhole& view)
       return;
     }
     if (!faces_forward) {
-      throw InputError("the camera points {:.0f} degrees from the nose and does not see all that lies ahead; mount it within {:.0f}",
-                       degrees(std::acos(std::clamp(axis_B.x(), -1.0, 1.0))), degrees(kFurthestFromNose_rad));
+      throw InputError(
+          "the camera points {:.0f} degrees from the nose and does not see all that lies ahead; mount it "
+          "within {:.0f}",
+          degrees(std::acos(std::clamp(axis_B.x(), -1.0, 1.0))), degrees(kFurthestFromNose_rad));
     }
   }
-  throw InputError("the camera is too narrow: it sees about {:.0f} by {:.0f} degrees, and the model needs {:.0f} by {:.0f}, "
-                   "upright; fit a wider lens, or train a model for a narrower view",
-                   field_deg(lens.size.width, lens.matrix(0, 0), lens.fisheye),
-                   field_deg(lens.size.height, lens.matrix(1, 1), lens.fisheye), degrees(view.horizontal_fov_rad),
-                   degrees(view.vertical_fov_rad()));
+  throw InputError(
+      "the camera is too narrow: it sees about {:.0f} by {:.0f} degrees, and the model needs {:.0f} by "
+      "{:.0f}, "
+      "upright; fit a wider lens, or train a model for a narrower view",
+      field_deg(lens.size.width, lens.matrix(0, 0), lens.fisheye),
+      field_deg(lens.size.height, lens.matrix(1, 1), lens.fisheye), degrees(view.horizontal_fov_rad),
+      degrees(view.vertical_fov_rad()));
 }
 
 cv::Mat ViewMap::apply(const cv::Mat& rgb) const {
