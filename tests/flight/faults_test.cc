@@ -26,7 +26,8 @@ TEST_F(Fault, CameraLags) {
 
 TEST_F(Fault, CameraFreezes) {
   cv::Mat last;
-  from_fault_on([&](Observation& seen) { seen.frame->rgb = (last = last.empty() ? seen.frame->rgb : last).clone(); });
+  from_fault_on(
+      [&](Observation& seen) { seen.frame->rgb = (last = last.empty() ? seen.frame->rgb : last).clone(); });
   expect_stop_then_landing("camera frozen", 0.3);
 }
 
@@ -153,7 +154,9 @@ TEST_F(Fault, SkillPressesAgainstTheFence) {
 
 TEST_F(Fault, SkillPressesAgainstTheCeiling) {
   options.limits.ceiling_m = 10;
-  skill->tamper = [](const Observation&, Decision& decision) { decision.command = VelocityCommand{{2, 0, 2}}; };
+  skill->tamper = [](const Observation&, Decision& decision) {
+    decision.command = VelocityCommand{{2, 0, 2}};
+  };
   double highest_m = 0;
   options.on_tick = [&](const Tick&) { highest_m = std::max(highest_m, vehicle.state.X_WB.position.z()); };
   EXPECT_EQ(go().reason, "at the fence or ceiling");

@@ -15,7 +15,8 @@ class Eastward : public Skill {
   Needs needs() const override { return {.camera = Pinhole{8, 8}, .launch_height_m = 2}; }
 
   Decision decide(const Observation& observation) override {
-    Decision decision{.command = VelocityCommand{{3, 0, 0}}, .status = "cruising", .classes = {{"clear", 0.9F}}};
+    Decision decision{
+        .command = VelocityCommand{{3, 0, 0}}, .status = "cruising", .classes = {{"clear", 0.9F}}};
     if (observation.estimate->X_WB.position.x() > 60) decision.state = Decision::State::kArrived;
     if (tamper) tamper(observation, decision);
     return decision;

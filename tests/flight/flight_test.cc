@@ -100,14 +100,16 @@ TEST_F(Flight, LogIsReadableWhereverItIsCutOff) {
   }
   const LoggedFlight whole = LoggedFlight::read(folder.path());
   EXPECT_NEAR(whole.choices.size(), 10, 1);
-  EXPECT_EQ(whole.choices.back().frame_offset + whole.choices.back().frame_bytes, fs::file_size(folder.path() / kFramesFile));
+  EXPECT_EQ(whole.choices.back().frame_offset + whole.choices.back().frame_bytes,
+            fs::file_size(folder.path() / kFramesFile));
   EXPECT_EQ(whole.moments.back().state, "landing: out of time");
 
   const std::string text = read_file(folder.path() / kLogFile);
   for (size_t end = text.find('\n'); end < 3000; end += 97) {
     folder.write(kLogFile, text.substr(0, end) + std::string(50, '\0'));  // As a file system leaves it.
     const LoggedFlight part = LoggedFlight::read(folder.path());
-    EXPECT_GE(1 + part.moments.size() + part.choices.size(), std::count(text.begin(), text.begin() + end, '\n'));
+    EXPECT_GE(1 + part.moments.size() + part.choices.size(),
+              std::count(text.begin(), text.begin() + end, '\n'));
   }
   folder.write(kLogFile, R"({"kind":"flight","format":2})");
   EXPECT_THAT(input_error_of([&] { LoggedFlight::read(folder.path()); }), HasSubstr("upgrade"));
@@ -171,7 +173,8 @@ TEST(Limits, LetAVehicleOutsideTheFenceComeBack) {
 TEST(Limits, CutTiltAndKeepItsDirection) {
   const Envelope envelope = plan(Vec3::Zero(), {}, false);
   for (const double pitch_rad : {0.0, 1e-9, 0.5, 1.2, kPi}) {
-    const auto cut = std::get<AttitudeCommand>(envelope.restrain(AttitudeCommand{from_roll_pitch_yaw(0, pitch_rad, 1), 0}, {}));
+    const auto cut = std::get<AttitudeCommand>(
+        envelope.restrain(AttitudeCommand{from_roll_pitch_yaw(0, pitch_rad, 1), 0}, {}));
     EXPECT_GT(cut.thrust_over_weight, 0);
     EXPECT_NEAR(tilt_of(cut.q_WB), std::min(pitch_rad, radians(45)), 1e-6);
     if (pitch_rad < kPi) {

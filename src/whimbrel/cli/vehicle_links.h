@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,8 @@
 
 namespace whimbrel {
 
+struct Scenario;
+
 struct VehicleRequest {
   std::string url;     // --vehicle
   std::string camera;  // --camera; may be empty.
@@ -19,6 +22,16 @@ struct VehicleRequest {
   std::optional<Vec3> start_W;  // --start. A link that cannot place its vehicle refuses it.
   std::optional<Vec2> target_W;
   bool shadow = false;  // Only listen: nothing may change what the vehicle does.
+
+  // What `--vehicle sim` would fly. Once a link has asked for it, the goal comes from it too; otherwise `fly`
+  // refuses --world and the like. An onboard build leaves it empty.
+  std::function<const Scenario&()> scenario;
+};
+
+// What really happened to a simulated vehicle. It reaches track.csv and the outcome, never the skill.
+struct Truth {
+  std::vector<Estimate> path;  // Since the last call; the newest pose will do.
+  std::optional<std::string> collided_with;
 };
 
 struct Connection {
@@ -27,6 +40,7 @@ struct Connection {
   std::unique_ptr<Vehicle> vehicle;
   std::unique_ptr<FrameSource> camera;  // Set if the link itself serves `request.camera`.
   bool simulated = false;               // Certainly not a real vehicle, so it flies without --arm.
+  std::function<Truth()> truth;         // If set, it is asked at each tick.
 };
 
 // A kind of --vehicle URL. Each registers itself from its own file.

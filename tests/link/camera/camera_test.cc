@@ -19,7 +19,8 @@ const Pinhole kWide{640, 480, radians(120)};
 
 cv::Mat spot_at(cv::Size size, const Vec2& pixel) {
   cv::Mat rgb(size, CV_8UC3, cv::Scalar::all(0));
-  cv::circle(rgb, cv::Point(16 * pixel.x(), 16 * pixel.y()), 16 * 6, cv::Scalar::all(255), cv::FILLED, cv::LINE_AA, 4);
+  cv::circle(rgb, cv::Point(16 * pixel.x(), 16 * pixel.y()), 16 * 6, cv::Scalar::all(255), cv::FILLED,
+             cv::LINE_AA, 4);
   return rgb;
 }
 
@@ -33,7 +34,8 @@ Vec2 centre_of_spot(const cv::Mat& rgb) {
 TEST(ViewMap, PutsAPointWhereAForwardCameraWouldSeeItHoweverMounted) {
   const Vec3 p_B(5, 1.5, -2);
   for (const Vec3& mount_deg : {Vec3(0, 0, 0), Vec3(180, 0, 0), Vec3(90, 0, 0), Vec3(0, 10, -8)}) {
-    const Quat q_BC = from_roll_pitch_yaw(radians(mount_deg.x()), radians(mount_deg.y()), radians(mount_deg.z()));
+    const Quat q_BC =
+        from_roll_pitch_yaw(radians(mount_deg.x()), radians(mount_deg.y()), radians(mount_deg.z()));
     const ViewMap map(Calibration::ideal(kWide), q_BC, kView);
     const cv::Mat seen = spot_at({640, 480}, kWide.project(q_BC.inverse() * p_B) - Vec2(0.5, 0.5));
     EXPECT_LT((centre_of_spot(map.apply(seen)) - kView.project(p_B)).norm(), 0.2) << mount_deg.transpose();
@@ -55,14 +57,16 @@ TEST(ViewMap, UndoesDistortion) {
 
 TEST(ViewMap, FollowsATiltedCameraThatCannotCoverTheLevelView) {
   const Quat q_BC = from_roll_pitch_yaw(0, radians(20), 0);
-  EXPECT_TRUE(ViewMap(Calibration::ideal({480, 480, radians(72)}), q_BC, kView).q_CV().isApprox(Quat::Identity()));
+  EXPECT_TRUE(
+      ViewMap(Calibration::ideal({480, 480, radians(72)}), q_BC, kView).q_CV().isApprox(Quat::Identity()));
 }
 
 TEST(ViewMap, RefusesWhatCannotGiveTheView) {
   const auto refusal = [](const Calibration& lens, double pitch_deg) {
     return input_error_of([&] { ViewMap(lens, from_roll_pitch_yaw(0, radians(pitch_deg), 0), kView); });
   };
-  EXPECT_THAT(refusal(Calibration::ideal({1280, 720, radians(90)}), 0), HasSubstr("90 by 59 degrees, and the model needs 70 by 70"));
+  EXPECT_THAT(refusal(Calibration::ideal({1280, 720, radians(90)}), 0),
+              HasSubstr("90 by 59 degrees, and the model needs 70 by 70"));
   EXPECT_THAT(refusal(Calibration::ideal(kWide), 90), HasSubstr("90 degrees from the nose"));
   EXPECT_THAT(refusal(Calibration::ideal(kWide), 180), HasSubstr("180 degrees from the nose"));
   const Calibration folding{{640, 480}, {600, 0, 320, 0, 600, 240, 0, 0, 1}, {-1, 0, 0, 0}};
@@ -72,16 +76,18 @@ TEST(ViewMap, RefusesWhatCannotGiveTheView) {
 
 TEST(Calibration, ReadsRosAndOpenCvFiles) {
   const TemporaryFolder folder;
-  const Calibration ros = Calibration::load(folder.write(
-      "ros.yaml",
-      "\xEF\xBB\xBFimage_width: 640\r\nimage_height: 480\r\ncamera_name: front\r\ncamera_matrix:\r\n  rows: 3\r\n  cols: 3\r\n"
-      "  data: [250, 0, 319.5, 0, 260, 239.5, 0, 0, 1]\r\ndistortion_model: plumb_bob\r\n"
-      "distortion_coefficients:\r\n  data: [-0.1, 0.02, 0, 0, 0]\r\n"));
-  const Calibration opencv = Calibration::load(folder.write(
-      "opencv.yml",
-      "%YAML:1.0\n---\nimage_width: 640\nimage_height: 480\ncamera_matrix: !!opencv-matrix\n   rows: 3\n   cols: 3\n   dt: d\n"
-      "   data: [ 250., 0., 3.195e+02, 0., 260.,\n       239.5, 0., 0., 1. ]\n"
-      "distortion_coefficients: !!opencv-matrix\n   data: [ -1.0e-01, 0.02, 0., 0., 0. ]\n"));
+  const Calibration ros = Calibration::load(
+      folder.write("ros.yaml",
+                   "\xEF\xBB\xBFimage_width: 640\r\nimage_height: 480\r\ncamera_name: "
+                   "front\r\ncamera_matrix:\r\n  rows: 3\r\n  cols: 3\r\n"
+                   "  data: [250, 0, 319.5, 0, 260, 239.5, 0, 0, 1]\r\ndistortion_model: plumb_bob\r\n"
+                   "distortion_coefficients:\r\n  data: [-0.1, 0.02, 0, 0, 0]\r\n"));
+  const Calibration opencv = Calibration::load(
+      folder.write("opencv.yml",
+                   "%YAML:1.0\n---\nimage_width: 640\nimage_height: 480\ncamera_matrix: !!opencv-matrix\n   "
+                   "rows: 3\n   cols: 3\n   dt: d\n"
+                   "   data: [ 250., 0., 3.195e+02, 0., 260.,\n       239.5, 0., 0., 1. ]\n"
+                   "distortion_coefficients: !!opencv-matrix\n   data: [ -1.0e-01, 0.02, 0., 0., 0. ]\n"));
   EXPECT_EQ(ros.matrix, opencv.matrix);
   EXPECT_EQ(ros.distortion, opencv.distortion);
   EXPECT_EQ(ros.scaled_to({320, 240}).matrix, cv::Matx33d(125, 0, 159.5, 0, 130, 119.5, 0, 0, 1));
@@ -105,7 +111,10 @@ class Wrapped : public testing::Test {
 
   FakeVehicle bare;
   std::optional<Picture> picture;
-  CameraVehicle vehicle{bare, std::make_unique<Slot>(picture), {.horizontal_fov_rad = radians(100), .X_BC = {{0.1, 0, 0}}}, kView};
+  CameraVehicle vehicle{bare,
+                        std::make_unique<Slot>(picture),
+                        {.horizontal_fov_rad = radians(100), .X_BC = {{0.1, 0, 0}}},
+                        kView};
 };
 
 TEST_F(Wrapped, PairsAFrameWithThePoseAtItsTime) {
@@ -122,7 +131,8 @@ TEST_F(Wrapped, PairsAFrameWithThePoseAtItsTime) {
     const Frame frame = *vehicle.observe().frame;
     EXPECT_EQ(frame.rgb.size(), cv::Size(96, 96));
     EXPECT_NEAR(yaw_of(frame.X_WC.rotation), time_s, 1e-6);
-    EXPECT_TRUE(frame.X_WC.position.isApprox(Vec3(0.1 * std::cos(time_s), 0.1 * std::sin(time_s), 5 * time_s), 1e-6));
+    EXPECT_TRUE(
+        frame.X_WC.position.isApprox(Vec3(0.1 * std::cos(time_s), 0.1 * std::sin(time_s), 5 * time_s), 1e-6));
   }
 }
 
@@ -138,7 +148,8 @@ TEST(VideoSource, GivesOnlyTheNewestFrameOfAFileInRgb) {
   const TemporaryFolder folder;
   std::string video = "YUV4MPEG2 W16 H16 F50:1 C444\n";
   for (int i = 0; i < 5; ++i) {
-    video += "FRAME\n" + std::string(256, i < 4 ? '\x10' : '\x51') + std::string(256, i < 4 ? '\x80' : '\x5a') +
+    video += "FRAME\n" + std::string(256, i < 4 ? '\x10' : '\x51') +
+             std::string(256, i < 4 ? '\x80' : '\x5a') +
              std::string(256, i < 4 ? '\x80' : '\xf0');  // Four black frames, then a red one.
   }
   const auto opened = std::chrono::steady_clock::now();
@@ -156,8 +167,10 @@ TEST(VideoSource, GivesOnlyTheNewestFrameOfAFileInRgb) {
 
 TEST(VideoSource, NamesWhatItCannotOpenButNoPassword) {
   const TemporaryFolder folder;
-  EXPECT_THAT(input_error_of([&] { open_video((folder.path() / "none.mp4").string()); }), HasSubstr("none.mp4"));
-  EXPECT_THAT(input_error_of([&] { open_video(folder.write("x.mp4", "text").string()); }), HasSubstr("cannot open"));
+  EXPECT_THAT(input_error_of([&] { open_video((folder.path() / "none.mp4").string()); }),
+              HasSubstr("none.mp4"));
+  EXPECT_THAT(input_error_of([&] { open_video(folder.write("x.mp4", "text").string()); }),
+              HasSubstr("cannot open"));
   EXPECT_EQ(without_credentials("rtsp://me:p@ss@camera/live"), "rtsp://camera/live");
 }
 
