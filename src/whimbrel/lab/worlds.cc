@@ -1,6 +1,8 @@
 #include "whimbrel/lab/worlds.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "whimbrel/core/error.h"
 
@@ -9,6 +11,14 @@ namespace whimbrel {
 Random training_stream(uint64_t seed, int index) { return {seed, "training", static_cast<uint64_t>(index)}; }
 Random evaluation_stream(uint64_t seed, int index) {
   return {seed, "evaluation", static_cast<uint64_t>(index)};
+}
+
+const Photos& photos_in(const std::vector<std::string>& folders) {
+  static std::mutex mutex;
+  static std::map<std::vector<std::string>, Photos> loaded;
+  const std::scoped_lock lock(mutex);
+  if (!loaded.contains(folders)) loaded[folders] = load_photos({folders.begin(), folders.end()});
+  return loaded[folders];
 }
 
 bool is_generated(const std::string& world) {

@@ -10,6 +10,9 @@ namespace whimbrel {
 Random training_stream(uint64_t seed, int index);
 Random evaluation_stream(uint64_t seed, int index);
 
+// Read once, however many worlds use them.
+const Photos& photos_in(const std::vector<std::string>& folders);
+
 bool is_generated(const std::string& world);
 
 // What `--world` names: a kind of generated world, drawn from `stream`, or an SDF file.

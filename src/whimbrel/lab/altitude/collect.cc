@@ -1,0 +1,147 @@
+#include <fmt/ranges.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
+#include "whimbrel/core/progress.h"
+#include "whimbrel/data/writer.h"
+#include "whimbrel/lab/altitude/lab.h"
+#include "whimbrel/lab/altitude/labels.h"
+#include "whimbrel/lab/altitude/viewpoints.h"
+#include "whimbrel/lab/worlds.h"
+#include "whimbrel/skills/altitude/options.h"
+
+namespace whimbrel::altitude {
+namespace {
+
+// The recipe's `collect:` key.
+struct Plan {
+  int count = 1000;
+  int per_world = 40;
+  Pinhole lens;
+  int capture_width = 0;
+  double supersampled_share = 0;
+  std::optional<double> sight_range_m;
+  cv::Size depth_grid;
+  double depth_range_m = 45;
+  LabelRules labels;
+  ViewpointRules viewpoints;
+
+  explicit Plan(const Job& job) {
+    const Config camera = job.recipe["camera"];
+    lens = {camera["width"].integer(16, 2048), camera["height"].integer(16, 2048),
+            radians(camera["fov_deg"].number(20, 150))};
+    const Config config = job.recipe["collect"];
+    config.allow_keys({"count", "per_world", "capture_width", "supersampled_share", "depth_grid", "depth_range_m",
+                       "obstacle_m", "too_high_m", "tilt_deg", "roll_deg"});
+    config.read("count", count, 1, 100'000'000);
+    count = job.count.value_or(count);
+    config.read("per_world", per_world, 1, 10'000);
+    // Even a small set has worlds enough for all three splits.
+    per_world = std::clamp(count / 10, 1, per_world);
+    capture_width = lens.width;
+    config.read("capture_width", capture_width, lens.width, 4096);
+    config.read("supersampled_share", supersampled_share, 0, 1);
+    if (config["depth_grid"]) {
+      const std::vector<double> sides = config["depth_grid"].numbers(2, 1, std::min(lens.width, lens.height));
+      depth_grid = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
+    }
+    config.read("depth_range_m", depth_range_m, 5, 1000);
+    config.read("obstacle_m", labels.obstacle_m, 0.5, 50);
+    config.read("too_high_m", labels.too_high_m, 5, 150);
+    viewpoints.too_high_m = labels.too_high_m;
+    if (config["tilt_deg"]) viewpoints.tilt_rad = radians(config["tilt_deg"].number(0, 60));
+    if (config["roll_deg"]) viewpoints.roll_rad = radians(config["roll_deg"].number(0, 180));
+    sight_range_m = Options::read(job.recipe["fly"]).sight_range_m;
+  }
+};
+
+Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const Obstacles& obstacles, Random random) {
+  const Viewpoint view = draw_viewpoint(scene, obstacles, plan.viewpoints, random.fork("viewpoint"));
+  const Pose X_WC = view.X_WC();
+  Pinhole capture = plan.lens;
+  capture.width = plan.capture_width;
+  capture.height = plan.capture_width * plan.lens.height / plan.lens.width;
+  CameraOptions camera = draw_camera(capture, random.fork("camera"));
+  camera.supersampling = random.chance(plan.supersampled_share) ? 2 : 1;
+  camera.range_m = plan.sight_range_m.value_or(camera.range_m);
+  const std::string light_kind = job.scenario.light.empty() ? random.pick(light_kinds()) : job.scenario.light;
+  const Vec3 ahead_W = X_WC.position + from_roll_pitch_yaw(0, 0, view.roll_pitch_yaw_rad.z()) * Vec3(random.uniform(5, 40), 0, 0);
+  const Light light = generate_light(light_kind, scene.world(), X_WC.position, ahead_W, random.fork("light"),
+                                     photos_in(job.scenario.textures));
+  Vec3 turning_C;
+  for (double& rate : turning_C) rate = random.normal(0, 0.4);
+
+  const Rendering frame = render(scene, light, X_WC, camera, random.fork("noise"), turning_C);
+  const Geometry geometry = measure_geometry(scene, X_WC, capture, frame);
+  return {.rgb = resize_area(job.camera_source ? job.camera_source(X_WC, capture) : frame.rgb,
+                             {plan.lens.width, plan.lens.height}),
+          .label = geometry.label(plan.labels),
+          .depth_m = plan.depth_grid.empty() ? cv::Mat() : nearest_depth_grid(frame.depth_m, plan.depth_grid, plan.depth_range_m),
+          .light = job.camera_source ? "own" : light_kind,
+          .position_m = view.position_W,
+          .roll_pitch_yaw_rad = view.roll_pitch_yaw_rad,
+          .extras = {view.name, fmt::format("{:.2f}", geometry.obstacle_m), fmt::format("{:.2f}", geometry.above_m)}};
+}
+
+// Of each ten worlds, one validates and one tests; the kinds of world take turns within each split.
+Split split_of(int world) { return world % 10 == 1 ? Split::kVal : world % 10 == 2 ? Split::kTest : Split::kTrain; }
+
+}  // namespace
+
+CameraOptions draw_camera(const Pinhole& lens, Random random) {
+  return {.lens = lens,
+          .exposure = random.log_uniform(0.6, 1.7),
+          .noise = random.log_uniform(0.7, 4),
+          .blur_px = random.uniform(0, 0.7),
+          .shutter_s = random.uniform(0.002, 0.02),
+          .vignette = random.uniform(0, 0.5)};
+}
+
+Summary collect(const Job& job) {
+  const Plan plan(job);
+  const ScenarioRequest& request = job.scenario;
+  const Photos& photos = photos_in(request.textures);
+  std::shared_ptr<const Scene> given;
+  if (!request.world.empty() && !is_generated(request.world)) {
+    given = std::make_shared<Scene>(open_world(request.world, training_stream(job.seed, 0)));
+  }
+  const std::string settings = fmt::format(
+      "{}samples: {}\nworld: {}\nlight: {}\nphotos: {}\nsight_range_m: {}\nown_camera: {}\n", job.recipe["collect"].dump(),
+      plan.count, fs::path(request.world).filename().string(), request.light,
+      photos.textures.size() + photos.panoramas.size(), plan.sight_range_m.value_or(0), !job.camera_source);
+  const DatasetWriter writer(job.data,
+                             {.skill = "altitude", .classes = {kClassNames.begin(), kClassNames.end()}, .lens = plan.lens,
+                              .seed = job.seed, .settings = settings, .extra_columns = {"view", "obstacle_m", "above_m"}},
+                             job.overwrite);
+
+  const int worlds = (plan.count + plan.per_world - 1) / plan.per_world;
+  Progress progress("collecting", worlds);
+  const auto collect_world = [&](int index) {
+    if (!writer.has_group(index)) {
+      const Random stream = training_stream(job.seed, index);
+      const std::string kind = request.world.empty() ? world_kinds()[(index + index / 10) % world_kinds().size()] : request.world;
+      const auto scene = given ? given : std::make_shared<Scene>(open_world(kind, stream, photos));
+      const Obstacles obstacles(*scene, 0.6);
+      SampleGroup group{index, split_of(index), job.seed, fs::path(kind).filename().string()};
+      for (int i = 0; i < std::min(plan.per_world, plan.count - index * plan.per_world); ++i) {
+        group.samples.push_back(take_sample(job, plan, *scene, obstacles, stream.fork("sample", i)));
+      }
+      writer.write(group);
+    }
+    progress.advance();
+  };
+  if (job.camera_source) {
+    for (int index = 0; index < worlds; ++index) collect_world(index);
+  } else {
+    tbb::parallel_for(
+        0, worlds, [&](int index) { tbb::this_task_arena::isolate([&] { collect_world(index); }); },
+        tbb::simple_partitioner());
+  }
+  const size_t samples = writer.finish();
+  return {{{"samples", samples}, {"worlds", given ? 1 : worlds}},
+          fmt::format("{} samples in {}", samples, job.data.string())};
+}
+
+}  // namespace whimbrel::altitude

@@ -1,0 +1,59 @@
+#include "whimbrel/lab/altitude/lab.h"
+
+#include <fmt/format.h>
+
+#include "whimbrel/lab/altitude/labels.h"
+#include "whimbrel/lab/supervised.h"
+
+namespace whimbrel {
+namespace {
+
+// So that a slip in the last section does not show only after the first has run for an hour.
+void check_recipe(const Config& recipe) {
+  recipe.allow_keys({"name", "skill", "credits", "camera", "collect", "network", "train", "fly", "eval"});
+  recipe["eval"].allow_keys({"flights"});
+  if (recipe["eval"]["flights"]) recipe["eval"]["flights"].integer(1, 1'000'000);
+  check_training_recipe(recipe, altitude::kClassNames.size());
+}
+
+class AltitudeLab : public Lab {
+ public:
+  Scenario scenario(const ScenarioRequest& request, const Needs& needs) const override {
+    return altitude::draw_scenario(request, needs);
+  }
+
+  bool learns_from_data() const override { return true; }
+
+  Summary collect(const Job& job) const override {
+    check_recipe(job.recipe);
+    return altitude::collect(job);
+  }
+
+  Summary train(const Job& job) const override {
+    check_recipe(job.recipe);
+    const TrainedModel trained =
+        train_supervised({job.recipe, "altitude", job.data, job.out, job.init, job.epochs, job.seed, job.overwrite});
+    const Score score = score_model(Model(trained.model.string()), job.data);
+    Summary summary{{{"model", trained.model.string()},
+                     {"samples", trained.record.samples},
+                     {"skipped", trained.record.skipped},
+                     {"accuracy", score.accuracy}},
+                    fmt::format("wrote {}; {:.1f}% accuracy on {} images", trained.model.string(), 100 * score.accuracy,
+                                score.split),
+                    trained.sections};
+    summary.sections.insert(summary.sections.end(), score.sections.begin(), score.sections.end());
+    return summary;
+  }
+
+  Summary evaluate(const Job& job) const override { return altitude::evaluate(job); }
+  Summary reproduce(const Job& job) const override { return altitude::reproduce(job); }
+};
+
+}  // namespace
+
+const Lab& altitude_lab() {
+  static const AltitudeLab kLab;
+  return kLab;
+}
+
+}  // namespace whimbrel

@@ -1,0 +1,97 @@
+#include "whimbrel/lab/altitude/viewpoints.h"
+
+#include <algorithm>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/lab/flight_plots.h"
+
+namespace whimbrel::altitude {
+namespace {
+
+Vec2 heading(double yaw_rad) { return {std::cos(yaw_rad), std::sin(yaw_rad)}; }
+
+// At the base, middle or top of an obstacle or above it, facing it from near or far.
+Viewpoint facing_obstacle(const Scene& scene, const Obstacles& obstacles, Random& random) {
+  const Eigen::AlignedBox3d& box = obstacles.pick(random);
+  const double base_m = std::max(box.min().z(), obstacles.ground_at(box.center().head<2>()));
+  const double top_m = box.max().z();
+  const std::array<std::pair<const char*, double>, 4> levels = {{{"base", base_m + random.uniform(0.4, 2.2)},
+                                                                {"middle", base_m + random.uniform(0.2, 0.9) * (top_m - base_m)},
+                                                                {"top", top_m + random.uniform(-2, 0.5)},
+                                                                {"above", top_m + random.uniform(0.5, 3.5)}}};
+  const auto& [name, height_m] = random.pick(levels);
+  const double yaw_rad = random.uniform(-kPi, kPi);
+  Vec3 forward_W = Vec3::Zero();
+  forward_W.head<2>() = heading(yaw_rad);
+  const Vec3 left_W = Vec3::UnitZ().cross(forward_W);
+  const double reach_m = 0.5 * box.sizes().head<2>().norm();
+
+  // The distance counts from the face that the camera would meet, or would pass over.
+  Vec3 aim_W = box.center() + random.uniform(-0.6, 0.6) * reach_m * left_W;
+  aim_W.z() = std::min(height_m, top_m - 0.25 * std::min(top_m - base_m, 6.0));
+  const auto face = scene.cast(aim_W - (reach_m + 0.5) * forward_W, forward_W, 2 * reach_m + 1);
+  const double distance_m = height_m > top_m + 0.5 ? random.uniform(-3, 12) : random.log_uniform(0.7, 20);
+  Vec3 position_W = (face ? face->point_W : aim_W) - distance_m * forward_W;
+  position_W += random.normal(0, 0.15 + 0.06 * std::abs(distance_m)) * left_W;
+  position_W.z() = height_m;
+  return Viewpoint{position_W, {0, 0, yaw_rad}, name};
+}
+
+Viewpoint anywhere(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules,
+                                  double choice, Random& random) {
+  Vec2 point_W = obstacles.empty() ? Vec2::Zero() : Vec2(obstacles.pick(random).center().head<2>());
+  const double spread_m = random.log_uniform(3, 50);
+  point_W += spread_m * heading(random.uniform(-kPi, kPi));
+  double yaw_rad = random.uniform(-kPi, kPi);
+  const double top_m = skyline_at(scene, point_W, heading(yaw_rad), 1);
+  const auto at = [&](double height_m, const char* name) {
+    return Viewpoint{{point_W.x(), point_W.y(), height_m}, {0, 0, yaw_rad}, name};
+  };
+  if (choice < 0.3) return at(top_m + random.log_uniform(rules.too_high_m, 170), "high");
+  if (choice < 0.7) return at(top_m + random.log_uniform(0.8, rules.too_high_m), "cruise");
+  Viewpoint street = at(obstacles.ground_at(point_W) + random.log_uniform(0.3, 2.5), "street");
+  // Streets and corridors are mostly seen along their walls.
+  const auto wall = scene.nearest(street.position_W + 1.5 * Vec3::UnitZ(), 1.5 + random.uniform(0, 0.3));
+  const auto beside = scene.cast(street.position_W, {std::cos(yaw_rad), std::sin(yaw_rad), 0}, 6);
+  if (const auto& side = beside ? beside : wall; side && std::abs(side->normal_W.z()) < 0.3) {
+    street.roll_pitch_yaw_rad.z() = std::atan2(side->normal_W.y(), side->normal_W.x()) +
+                                    (random.chance(0.5) ? kPi : -kPi) / 2 + random.normal(0, 0.15);
+  }
+  return street;
+}
+
+bool can_fly_at(const Scene& scene, const Obstacles& obstacles, const Vec3& position_W, Random& random) {
+  if (position_W.z() < obstacles.ground_at(position_W.head<2>()) + 0.3 || scene.nearest(position_W, 0.28)) return false;
+  // Some views from under a roof are kept, to stand for arcades, sheds and rooms.
+  const auto overhead = scene.cast(position_W, Vec3::UnitZ(), 100);
+  const Kind kind = overhead ? scene.world().objects[overhead->object].kind : Kind::kTree;
+  return kind == Kind::kTree || kind == Kind::kPole || (kind == Kind::kBuilding && random.chance(0.25));
+}
+
+}  // namespace
+
+Pose Viewpoint::X_WC() const {
+  return {position_W, from_roll_pitch_yaw(roll_pitch_yaw_rad.x(), roll_pitch_yaw_rad.y(), roll_pitch_yaw_rad.z())};
+}
+
+Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules, Random random) {
+  const bool at_obstacle = random.chance(0.68) && !obstacles.empty();
+  const double choice = random.uniform();
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    Viewpoint view =
+        at_obstacle ? facing_obstacle(scene, obstacles, random) : anywhere(scene, obstacles, rules, choice, random);
+    if (!can_fly_at(scene, obstacles, view.position_W, random)) continue;
+    // Flight leans a vehicle a little, mostly forwards; gusts and braking lean it a lot.
+    const auto lean = [&](double mean) {
+      const double share = random.chance(0.25) ? random.uniform(-1, 1) : random.normal(mean, 0.22);
+      return rules.tilt_rad * std::clamp(share, -1.0, 1.0);
+    };
+    const double roll_rad = lean(0);
+    view.roll_pitch_yaw_rad.x() = rules.roll_rad ? std::copysign(*rules.roll_rad, roll_rad) : roll_rad;
+    view.roll_pitch_yaw_rad.y() = std::max(lean(0.12), -0.7 * rules.tilt_rad);
+    return view;
+  }
+  throw InputError("the world '{}' has no free space near its obstacles to take pictures from", scene.world().name);
+}
+
+}  // namespace whimbrel::altitude

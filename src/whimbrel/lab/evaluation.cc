@@ -1,0 +1,63 @@
+#include "whimbrel/lab/evaluation.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "whimbrel/core/progress.h"
+#include "whimbrel/infer/model.h"
+#include "whimbrel/skills/registry.h"
+
+namespace whimbrel {
+
+SkillMaker skill_maker(const std::string& skill, const std::string& model, const std::vector<std::string>& settings) {
+  auto loaded = std::make_shared<const Model>(model.empty() ? skill : model);
+  return [skill, loaded, options = skill_options(*loaded, settings)](const Goal& goal) {
+    return make_skill(skill, loaded, goal, options);
+  };
+}
+
+int Tally::count(Outcome outcome) const {
+  return static_cast<int>(std::ranges::count(flights, outcome, &FlightRecord::outcome));
+}
+
+double Tally::success_rate() const { return count(Outcome::kReached) / static_cast<double>(flights.size()); }
+
+Measures Tally::mean_measures() const {
+  Measures means;
+  for (const FlightRecord& flight : flights) {
+    for (const auto& [name, value] : flight.measures) means[name] += value / count(Outcome::kReached);
+  }
+  return means;
+}
+
+Tally fly_campaign(const Campaign& campaign) {
+  const Needs needs = campaign.make_skill({})->needs();
+  Tally tally{std::vector<FlightRecord>(campaign.flights)};
+  Progress progress(campaign.label, campaign.flights);
+  const auto fly_one = [&](int flight) {
+    ScenarioRequest request = campaign.request;
+    request.flight = flight;
+    const Scenario scenario = campaign.lab.scenario(request, needs);
+    const Trial trial = fly_trial(scenario, campaign.make_skill(scenario.goal));
+    const bool measured = trial.outcome == Outcome::kReached && campaign.measure;
+    tally.flights[flight] = {trial.outcome, trial.cause, scenario.tags,
+                             measured ? campaign.measure(scenario, trial) : Measures{}};
+    progress.advance();
+  };
+  tbb::parallel_for(
+      0, campaign.flights, [&](int flight) { tbb::this_task_arena::isolate([&] { fly_one(flight); }); },
+      tbb::simple_partitioner());
+  return tally;
+}
+
+std::array<double, 2> success_interval(int successes, int trials) {
+  constexpr double kZ = 1.959964;
+  const double centre = successes + kZ * kZ / 2;
+  const double reach = kZ * std::sqrt(successes * (1 - static_cast<double>(successes) / trials) + kZ * kZ / 4);
+  return {std::max(0.0, (centre - reach) / (trials + kZ * kZ)), std::min(1.0, (centre + reach) / (trials + kZ * kZ))};
+}
+
+}  // namespace whimbrel

@@ -1,0 +1,53 @@
+#pragma once
+
+// Many flights of one skill in scenarios that it has not seen.
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "whimbrel/lab/lab.h"
+#include "whimbrel/lab/trial.h"
+
+namespace whimbrel {
+
+using SkillMaker = std::function<std::shared_ptr<Skill>(const Goal&)>;
+using Measures = std::map<std::string, double>;
+
+// Makes the skill from a model file, with the options stored in it changed by `settings`.
+SkillMaker skill_maker(const std::string& skill, const std::string& model, const std::vector<std::string>& settings);
+
+struct Campaign {
+  const Lab& lab;
+  SkillMaker make_skill;
+  ScenarioRequest request;
+  int flights = 0;
+  std::function<Measures(const Scenario&, const Trial&)> measure;  // Of a flight that reached its target.
+  std::string label = "flying";
+};
+
+struct FlightRecord {
+  Outcome outcome = Outcome::kAborted;
+  std::string cause;
+  std::map<std::string, std::string> tags;
+  Measures measures;
+};
+
+struct Tally {
+  std::vector<FlightRecord> flights;  // By flight number.
+
+  int count(Outcome outcome) const;
+  double success_rate() const;
+  Measures mean_measures() const;
+};
+
+Tally fly_campaign(const Campaign& campaign);
+
+// Wilson's 95% interval for a share.
+std::array<double, 2> success_interval(int successes, int trials);
+
+// The figures, the failures by cause and by tag with the commands that replay them, and plots of a few flights.
+Summary summarise(const Campaign& campaign, const Tally& tally, const std::string& skill, const Job& job);
+
+}  // namespace whimbrel

@@ -1,0 +1,177 @@
+// Flies by a memory of predicted depth: as low as is known to be safe, and as fast as the next climb allows.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "whimbrel/skills/altitude/around.h"
+#include "whimbrel/skills/altitude/law.h"
+#include "whimbrel/skills/altitude/over.h"
+
+namespace whimbrel::altitude {
+namespace {
+
+constexpr double kArrivedM = 0.5;
+constexpr double kHeightGainPerS = 2;
+constexpr double kAccelerationMS2 = 3;  // More would pitch the camera down, away from what is ahead.
+constexpr double kFirstLookS = 0.4;
+constexpr double kStuckS = 25;
+
+// The rangefinder's single beam alone takes the vehicle no nearer than this to what it meets.
+constexpr double kBeamOnlyM = 7;
+constexpr double kFarTooHighM = 32;
+constexpr double kGlideSlope = 0.7;  // The lowest that the camera sees ahead.
+
+class MapLaw : public Law {
+ public:
+  MapLaw(const Goal& goal, const Options& options) : goal_(goal), options_(options) {}
+
+  Move move(const Sight& sight, const Situation& now) override {
+    const Vec3& p_RB = now.X_RB.position;
+    remember(sight, now);
+    // It moves only once it has looked along the route.
+    if (!facing_since_s_ && std::abs(yaw_of(sight.X_RC.rotation)) < radians(20)) facing_since_s_ = now.time_s;
+    if (!facing_since_s_ || now.time_s < *facing_since_s_ + kFirstLookS) return {.status = "looking"};
+
+    Allowance allowance = allowance_over(Profile::along_lane(memory_, p_RB, 1 - p_RB.x()), p_RB.z(),
+                                         goal_.speed_m_s, options_);
+    Move move;
+    Vec2 level(allowance.speed_m_s, std::clamp(-1.2 * p_RB.y(), -1.0, 1.0));
+    if (options_.pass_around) steer_around(now, allowance, level, move);
+    level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(sight, now),
+                          last_forward_m_s_ + kAccelerationMS2 * (now.time_s - last_time_s_)});
+    last_forward_m_s_ = std::max(level.x(), 0.0);
+    last_time_s_ = now.time_s;
+
+    const double rise_m = wanted_height(sight, now, allowance) - p_RB.z();
+    move.velocity_R = {level.x(), level.y(),
+                       std::clamp(kHeightGainPerS * rise_m, -options_.descent_m_s, options_.climb_m_s)};
+    describe(now, rise_m, move);
+    return move;
+  }
+
+ private:
+  void remember(const Sight& sight, const Situation& now) {
+    memory_.move_to(now.X_RB.position);
+    if (sight.is_new) {
+      const std::vector<cv::Mat>& depth = sight.prediction.maps.at("depth");
+      memory_.see(DepthBands::from_network(depth[0], depth[1], options_.caution), sight.lens, sight.X_RC,
+                  options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
+    }
+    if (now.surface_met) memory_.touch(*now.surface_R);
+  }
+
+  void steer_around(const Situation& now, Allowance& allowance, Vec2& level, Move& move) {
+    const Vec3& p_RB = now.X_RB.position;
+    const std::optional<Vec2> steered = sidestepper_.steer(memory_, p_RB, goal_.speed_m_s, options_.standoff_m);
+    if (!steered) {
+      options_.pass_around = false;
+      return;
+    }
+    level = *steered;
+    if (!around_height_m_) around_height_m_ = now.surface_met ? std::min(p_RB.z() - now.surface_R->z(), 3.0) : 0;
+    // It keeps its height, and follows the ground where a rangefinder shows it.
+    allowance.climb_to_m = now.surface_met ? now.surface_R->z() + std::max(*around_height_m_, options_.clearance_m)
+                                           : std::min(allowance.climb_to_m, p_RB.z());
+    allowance.descend_to_m = std::max(allowance.climb_to_m, std::min(allowance.descend_to_m, p_RB.z()));
+    move.yaw_rad = std::clamp(0.5 * std::atan2(level.y(), level.x() + 0.5), -radians(30), radians(30));
+    if (std::abs(level.y()) > 0.4) move.status = level.y() < 0 ? "going right" : "going left";
+  }
+
+  static double approach_speed(double remaining_m) {
+    return remaining_m < 1 ? 1.3 * remaining_m : std::max(stopping_speed(remaining_m), 1.3);
+  }
+
+  // From far too high it first comes straight down, and saves the way that is left for a glide that it can see.
+  double glide_speed(const Sight& sight, const Situation& now) {
+    const Vec3& p_RB = now.X_RB.position;
+    const double above_m = now.surface_R ? p_RB.z() - now.surface_R->z() : 0;
+    const bool out_of_range = !now.surface_met && sight.horizon > 0.9;
+    coming_down_ = !goal_.target_height_m && (out_of_range || above_m > (coming_down_ ? kBeamOnlyM + 1 : kFarTooHighM));
+    if (!coming_down_) return goal_.speed_m_s;
+    const double to_lose_m = std::max(above_m, out_of_range ? kFarTooHighM : 0) - kBeamOnlyM;
+    const double spare_m = -p_RB.x() - to_lose_m / kGlideSlope;
+    return std::max(0.0, options_.descent_m_s / kGlideSlope + 0.3 * spare_m);
+  }
+
+  double wanted_height(const Sight& sight, const Situation& now, const Allowance& allowance) {
+    const Vec3& p_RB = now.X_RB.position;
+    double unseen_m = allowance.seen_to_m;
+    // No echo is also what water or a broken sensor gives, so it counts only if the camera agrees.
+    if (now.surface_met) {
+      unseen_m = std::min(unseen_m, now.surface_R->z() + kBeamOnlyM);
+    } else if (sight.horizon > 0.9) {
+      unseen_m = std::min(unseen_m, p_RB.z() - 2);
+    }
+    double lowest_m = std::min(p_RB.z(), std::max(allowance.descend_to_m, unseen_m));
+    double needed_m = allowance.climb_to_m;
+    if (now.surface_met) needed_m = std::max(needed_m, now.surface_R->z() + options_.clearance_m);
+
+    if (goal_.target_height_m) {
+      over_target_ = p_RB.head<2>().norm() < (over_target_ ? 1.5 : kArrivedM);
+      if (over_target_) return final_height(now);
+      // It is at the target's height by the time it gets there.
+      needed_m = std::max(needed_m, *goal_.target_height_m + 0.5 * p_RB.x());
+      lowest_m = std::max(lowest_m, std::min(p_RB.z(), *goal_.target_height_m));
+    }
+    return std::min(std::max(needed_m, lowest_m), std::max(allowance.highest_m, std::min(p_RB.z(), needed_m)));
+  }
+
+  // The last few metres down are flown gently, and stop short of whatever is beneath.
+  double final_height(const Situation& now) const {
+    const double z = now.X_RB.position.z();
+    double floor_m = now.surface_met ? now.surface_R->z() : -std::numeric_limits<double>::infinity();
+    const Memory::Cell& centre = memory_.centre();
+    for (int below = 1; !now.surface_met && below <= Memory::kBelow; ++below) {
+      if (memory_.occupied(centre.x(), centre.y(), centre.z() - below)) {
+        floor_m = std::max(floor_m, Memory::metres(centre.z() - below));
+      }
+    }
+    const double height_m = std::max(*goal_.target_height_m, floor_m + 0.6);
+    return height_m > z ? height_m : z + 0.6 * (height_m - z);
+  }
+
+  void describe(const Situation& now, double rise_m, Move& move) {
+    const Vec3& p_RB = now.X_RB.position;
+    // Coming down from high counts as progress too.
+    const double left_m = p_RB.head<2>().norm() + (coming_down_ || over_target_ ? p_RB.z() : 0);
+    if (!last_progress_ || left_m < last_progress_->left_m - 0.5 || left_m > last_progress_->left_m + kFarTooHighM) {
+      last_progress_ = {left_m, now.time_s};
+    }
+    const bool settled = std::abs(rise_m) < 0.2 || (!over_target_ && !coming_down_);
+    if (p_RB.head<2>().norm() < kArrivedM && settled && now.velocity_R.head<2>().norm() < 1) {
+      const bool blocked = goal_.target_height_m && p_RB.z() > *goal_.target_height_m + 1.2;
+      move = {.state = blocked ? Decision::State::kGaveUp : Decision::State::kArrived,
+              .status = blocked ? "the target is beneath a surface" : "arrived"};
+    } else if (now.time_s > last_progress_->time_s + kStuckS * (options_.pass_around ? 3 : 1) + 1 / goal_.speed_m_s) {
+      move = {.state = Decision::State::kGaveUp, .status = "no way ahead"};
+    } else if (move.status.empty()) {
+      move.status = move.velocity_R.x() < -0.3 ? "backing" : rise_m > 0.2 ? "climbing" : rise_m < -0.2 ? "descending" : "forward";
+    }
+  }
+
+  struct Progress {
+    double left_m;
+    double time_s;
+  };
+
+  Goal goal_;
+  Options options_;
+  Memory memory_;
+  Sidestepper sidestepper_;
+  std::optional<double> facing_since_s_;
+  std::optional<double> around_height_m_;
+  std::optional<Progress> last_progress_;
+  double last_forward_m_s_ = 0;
+  double last_time_s_ = 0;
+  bool coming_down_ = false;
+  bool over_target_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Law> make_map_law(const Goal& goal, const Options& options) {
+  return std::make_unique<MapLaw>(goal, options);
+}
+
+}  // namespace whimbrel::altitude
