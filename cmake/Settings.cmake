@@ -14,6 +14,6 @@ add_link_options(LINKER:--as-needed)
 
 # The program finds these beside its own folder, in the build tree as in an installed one.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/whimbrel)
-foreach(folder recipes vehicles models)
+foreach(folder recipes vehicles models gazebo)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/whimbrel/${folder} SYMBOLIC)
 endforeach()

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/world/sdf/load.h"
 
 namespace whimbrel {
 
@@ -27,6 +28,7 @@ bool is_generated(const std::string& world) {
 
 World open_world(const std::string& world, const Random& stream, const Photos& photos) {
   if (is_generated(world)) return generate_world(world, stream.fork("world"), photos);
+  if (fs::exists(world)) return load_sdf(world);
   throw InputError("--world: '{}' is neither an SDF file nor a kind of world; {}", world,
                    suggest(world, world_kinds()));
 }

@@ -4,3 +4,4 @@ whimbrel_library(world PUBLIC whimbrel_core embree PRIVATE opencv_imgproc opencv
 
 file(GLOB generators CONFIGURE_DEPENDS generate/*.cc)
 target_sources(whimbrel_world PRIVATE ${generators})
+add_subdirectory(sdf)
