@@ -5,7 +5,8 @@
 
 namespace whimbrel {
 
-// One self-contained page, with no scripts. It appears whole or not at all, and replaces any file of that name.
+// One self-contained page, with no scripts. It appears whole or not at all, and replaces any file of that
+// name.
 void write_report(const Findings& findings, const fs::path& html);
 
 }  // namespace whimbrel

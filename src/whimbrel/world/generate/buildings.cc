@@ -79,12 +79,14 @@ class Mason {
   void add_face(const Face& face, bool entrance) {
     const float length = face.length_m;
     const float height = face.height_m;
-    add_polygon(walls_, {face.at(0, 0, 0), face.at(length, 0, 0), face.at(length, height, 0), face.at(0, height, 0)});
+    add_polygon(walls_,
+                {face.at(0, 0, 0), face.at(length, 0, 0), face.at(length, height, 0), face.at(0, height, 0)});
     if (glass_ || height < 2.2F || length < 2) return;
     if (plinth_m_ > 0) face.add_ledge(trim_, 0, 0, length, plinth_m_, 0.025F);
     if (industrial_ && entrance) face.add_panel(doors_, 0.2F * length, 0, 0.6F * length, 0.85F * height);
     if ((industrial_ && entrance) || designer_.chance(blank_share_)) {
-      if (designer_.chance(0.15)) face.add_panel(signs_, 0.3F * length, 0.35F * height, 0.4F * length, 0.4F * height);
+      if (designer_.chance(0.15))
+        face.add_panel(signs_, 0.3F * length, 0.35F * height, 0.4F * length, 0.4F * height);
       return;
     }
     const int storeys = std::max(1, static_cast<int>(height / storey_m_));

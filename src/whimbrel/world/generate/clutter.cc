@@ -26,8 +26,10 @@ Object design_person(Designer& designer) {
   Mesh& skin = model.add(designer.plain(srgb(225, 175, 145) * designer.between(0.15, 1)));
   const float stride = designer.between(0, 0.25);
   for (const float side : {-1.0F, 1.0F}) {
-    add_cylinder(trousers, {side * stride, 0.11F * side, 0}, {0, 0.085F * side, 0.53F * z}, 0.06F, 0.1F, 6, false);
-    add_cylinder(shirt, {-side * stride, 0.27F * side, 0.47F * z}, {0, 0.2F * side, 0.81F * z}, 0.04F, 0.06F, 5, false);
+    add_cylinder(trousers, {side * stride, 0.11F * side, 0}, {0, 0.085F * side, 0.53F * z}, 0.06F, 0.1F, 6,
+                 false);
+    add_cylinder(shirt, {-side * stride, 0.27F * side, 0.47F * z}, {0, 0.2F * side, 0.81F * z}, 0.04F, 0.06F,
+                 5, false);
   }
   add_ellipsoid(shirt, {0, 0, 0.665F * z}, {0.15F, 0.23F, 0.215F * z}, 8);
   add_ellipsoid(skin, {0.01F, 0, z - 0.13F}, {0.1F, 0.085F, 0.125F}, 6);
@@ -37,8 +39,9 @@ Object design_person(Designer& designer) {
 
 Object design_crates(Designer& designer) {
   Model model;
-  Mesh& crates = model.add(designer.chance(0.5) ? designer.wood()
-                                                : designer.tiled(Pattern::kPlaster, designer.vary(srgb(175, 138, 98), 0.4)));
+  Mesh& crates = model.add(designer.chance(0.5)
+                               ? designer.wood()
+                               : designer.tiled(Pattern::kPlaster, designer.vary(srgb(175, 138, 98), 0.4)));
   Point size{designer.between(0.4, 1.3), designer.between(0.4, 1.1), designer.between(0.3, 0.9)};
   Point base = kFoot;
   for (int i = designer.integer(1, 3); i > 0; --i) {
@@ -84,7 +87,8 @@ Object design_barrier(Designer& designer) {
   if (form == 2) {
     for (const float x : {-1.0F, 1.0F}) add_post(body, {x, 0, 0}, 1.1F, 0.04F, 5);
     Mesh& white = model.add(designer.plain(designer.grey(0.6, 0.9)));
-    for (int i = 0; i < 5; ++i) add_block(i % 2 == 0 ? body : white, {0.4F * (i - 2), 0, 0.8F}, {0.4F, 0.04F, 0.25F});
+    for (int i = 0; i < 5; ++i)
+      add_block(i % 2 == 0 ? body : white, {0.4F * (i - 2), 0, 0.8F}, {0.4F, 0.04F, 0.25F});
   }
   return model.finish("barrier", Kind::kOther);
 }

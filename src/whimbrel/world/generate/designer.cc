@@ -57,7 +57,7 @@ Designer::Designer(const Random& random, const Photos& photos)
       photos_(photos),
       plain_share_(chance(0.08) ? 0.8 : uniform(0, 0.15)),
       photo_share_(uniform(0.05, 0.55)),
-      odd_colour_share_(chance(0.15) ? 0.5 : 0.07),
+      odd_colour_share_(chance(0.12) ? 0.45 : 0.05),
       season_(chance(0.55) ? Season::kSummer : static_cast<Season>(integer(1, 3))) {}
 
 Point Designer::any_direction() {
@@ -73,7 +73,8 @@ Colour Designer::vary(const Colour& colour, float spread) {
 
 Colour Designer::any_colour() {
   const Colour colour{between(0.1, 0.9), between(0.1, 0.9), between(0.1, 0.9)};
-  return colour * colour;
+  const float saturation = between(0.3, 1);
+  return (saturation * colour + (1 - saturation) * colour.mean()).square();
 }
 
 Colour Designer::paint_colour() {
@@ -84,8 +85,10 @@ Colour Designer::paint_colour() {
 }
 
 Colour Designer::leaf_colour(bool evergreen) {
-  static const std::array kGreens = {srgb(82, 118, 48), srgb(62, 96, 46), srgb(112, 140, 58), srgb(92, 112, 72)};
-  static const std::array kFading = {srgb(195, 150, 48), srgb(178, 92, 38), srgb(130, 58, 44), srgb(140, 132, 60)};
+  static const std::array kGreens = {srgb(82, 118, 48), srgb(62, 96, 46), srgb(112, 140, 58),
+                                     srgb(92, 112, 72)};
+  static const std::array kFading = {srgb(195, 150, 48), srgb(178, 92, 38), srgb(130, 58, 44),
+                                     srgb(140, 132, 60)};
   if (evergreen) return vary(srgb(58, 90, 58), 0.5);
   if (chance(0.03)) return vary(srgb(225, 185, 195), 0.3);
   return vary(chance(season_ >= Season::kAutumn ? 0.75 : 0.05) ? pick(kFading) : pick(kGreens), 0.4);
@@ -147,7 +150,7 @@ Surface Designer::wall() {
 }
 
 Surface Designer::roof() {
-  static const std::array kColours = {srgb(165, 82, 56), srgb(118, 66, 52),   srgb(74, 76, 82),
+  static const std::array kColours = {srgb(165, 82, 56),   srgb(118, 66, 52),   srgb(74, 76, 82),
                                       srgb(112, 108, 104), srgb(168, 170, 172), srgb(78, 108, 98)};
   const Pattern pattern = chance(0.7) ? kRoofTiles : kCorrugated;
   return plain_photo_or(pattern, vary(pick(kColours), 0.35));
@@ -169,7 +172,8 @@ Surface Designer::painted() {
 }
 
 Surface Designer::ground(Pattern pattern) {
-  static const std::array kSoils = {srgb(200, 182, 142), srgb(128, 104, 78), srgb(150, 144, 134), srgb(165, 118, 82)};
+  static const std::array kSoils = {srgb(200, 182, 142), srgb(128, 104, 78), srgb(150, 144, 134),
+                                    srgb(165, 118, 82)};
   Colour colour = pattern == kAsphalt ? grey(0.05, 0.22) : grey(0.18, 0.45) * Colour(1.05, 1, 0.92);
   if (pattern == kSoil) colour = pick(kSoils);
   if (pattern == kGrass) colour = season_ == Season::kSummer ? srgb(92, 124, 58) : srgb(132, 130, 76);

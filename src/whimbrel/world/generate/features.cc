@@ -18,14 +18,15 @@ std::optional<Lot> find_lot(Site& site, const Spot& half) {
 // In rows from one side to the other, with the middle mostly left free to pass along.
 void furnish(Site& site, const Lot& lot, Object (*design)(Designer&)) {
   Designer& designer = site.designer;
-  const double crowding = designer.uniform(0.1, 0.6);
+  const double crowding = designer.uniform(0.25, 0.95);
   const int rows = 1 + static_cast<int>(lot.half.y() / 1.8F);
   const int columns = static_cast<int>(lot.half.x() / 1.5F);
   for (int row = 0; row <= rows; ++row) {
     const bool beside_wall = row % rows == 0;
     for (int column = 0; column < columns; ++column) {
       if (!designer.chance(crowding * (beside_wall ? 1 : 0.35))) continue;
-      const Spot spot = lot.at(3 * column + 1.5F - lot.half.x(), (2.0F * row / rows - 1) * (lot.half.y() - 0.9F));
+      const Spot spot =
+          lot.at(3 * column + 1.5F - lot.half.x(), (2.0F * row / rows - 1) * (lot.half.y() - 0.9F));
       const float turn = beside_wall ? 0 : designer.between(0, 2 * kPi);
       site.put(design(designer), spot, lot.yaw_rad + turn);
     }
@@ -97,7 +98,9 @@ void add_hall(Site& site) {
 
 void add_odds_and_ends(Site& site, float amount) {
   Designer& designer = site.designer;
-  const auto some = [&](float most) { return static_cast<int>(amount * designer.between(0.2, 1) * most + 0.7F); };
+  const auto some = [&](float most) {
+    return static_cast<int>(amount * designer.between(0.2, 1) * most + 0.7F);
+  };
   site.scatter(some(5), [&] {
     const float length = designer.between(5, 22);
     return design_wall(designer, length, designer.between(1.8, 6));

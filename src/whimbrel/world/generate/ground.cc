@@ -11,7 +11,8 @@ constexpr float kLayerM = 0.008F;
 
 Spot any_spot_at(Designer& designer, double nearest_m, double farthest_m) {
   const float angle = designer.between(0, 2 * kPi);
-  return static_cast<float>(designer.log_uniform(nearest_m, farthest_m)) * Spot(std::cos(angle), std::sin(angle));
+  return static_cast<float>(designer.log_uniform(nearest_m, farthest_m)) *
+         Spot(std::cos(angle), std::sin(angle));
 }
 
 }  // namespace
@@ -65,7 +66,8 @@ void add_patches(Site& site, int count) {
     std::array<Point, kCorners> rim;
     for (int i = 0; i < kCorners; ++i) {
       const float reach = radius * designer.between(0.7, 1);
-      rim[i] = Point(reach * std::cos(i * 2 * kPi / kCorners), 0.6F * reach * std::sin(i * 2 * kPi / kCorners), z);
+      rim[i] =
+          Point(reach * std::cos(i * 2 * kPi / kCorners), 0.6F * reach * std::sin(i * 2 * kPi / kCorners), z);
     }
     for (int i = 0; i < kCorners; ++i) add_polygon(mesh, {Point(0, 0, z), rim[i], rim[(i + 1) % kCorners]});
     const Spot spot = site.any_spot();
@@ -78,13 +80,15 @@ void add_road(Site& site, const Surface& surface, const Lot& lot, bool runway) {
   Model model;
   // Crossing roads share a surface, and it is mapped by position, so it does not matter which one is seen.
   add_sheet(model.add(surface), lot, 3);
-  Mesh& paint = model.add(designer.plain(designer.chance(0.8) ? designer.grey(0.5, 0.85) : srgb(220, 185, 60)));
+  Mesh& paint =
+      model.add(designer.plain(designer.chance(0.8) ? designer.grey(0.5, 0.85) : srgb(220, 185, 60)));
   const auto mark = [&](float along, float across, const Spot& half) {
     add_sheet(paint, {lot.at(along, across), half, lot.yaw_rad}, 4);
   };
   const float line = runway ? 0.3F : 0.07F;
   const float dash = runway ? 6 : designer.between(1, 2.5);
-  const int dashes = designer.chance(0.85) ? static_cast<int>(std::min(lot.half.x(), 130.0F) / (4 * dash)) : -1;
+  const int dashes =
+      designer.chance(0.85) ? static_cast<int>(std::min(lot.half.x(), 130.0F) / (4 * dash)) : -1;
   for (int i = -dashes; i <= dashes; ++i) mark(4 * dash * i, 0, {dash, line});
   if (runway || designer.chance(0.5)) {
     for (const float side : {-1.0F, 1.0F}) mark(0, side * (lot.half.y() - 0.5F), {lot.half.x(), line});
@@ -92,7 +96,8 @@ void add_road(Site& site, const Surface& surface, const Lot& lot, bool runway) {
   if (runway || designer.chance(0.5)) {  // A threshold or a crossing.
     const float along = designer.between(-60, 60);
     const int stripes = static_cast<int>(lot.half.y() / (runway ? 2.5F : 1.1F));
-    for (int i = -stripes; i <= stripes; ++i) mark(along, i * (runway ? 2 : 1), {runway ? 8 : 1.5F, line + 0.2F});
+    for (int i = -stripes; i <= stripes; ++i)
+      mark(along, i * (runway ? 2 : 1), {runway ? 8 : 1.5F, line + 0.2F});
   }
   site.put(model.finish(runway ? "runway" : "road", Kind::kGround), Spot::Zero());
   site.roads.push_back(lot);
@@ -107,12 +112,14 @@ void add_hills(Site& site, const Surface& surface) {
     Model model;
     Mesh& hill = model.add({surface.material, 12 * surface.tile_m});
     add_ellipsoid(hill, Point::Zero(), Point::Ones(), 14);
-    std::erase_if(hill.triangles, [&](const auto& corners) { return hill.positions[corners[0]].z() < -0.3F; });
+    std::erase_if(hill.triangles,
+                  [&](const auto& corners) { return hill.positions[corners[0]].z() < -0.3F; });
     const Point wave = 7 * designer.any_direction();
     for (size_t i = 0; i < hill.positions.size(); ++i) {
       Point& p = hill.positions[i];
       const float rise = 1 - p.head<2>().norm();
-      p = radius * Point(p.x(), p.y(), p.z() > 0.01F ? steepness * rise * (1 + 0.35F * std::sin(wave.dot(p))) : -0.01F);
+      p = radius * Point(p.x(), p.y(),
+                         p.z() > 0.01F ? steepness * rise * (1 + 0.35F * std::sin(wave.dot(p))) : -0.01F);
       hill.normals[i] = Point(p.x() * steepness, p.y() * steepness, radius).normalized();
       hill.uvs[i] = p.head<2>();
     }
@@ -130,7 +137,8 @@ void add_far_scenery(Site& site, const std::vector<Object>& trees, int buildings
   for (int i = designer.chance(0.75) ? 0 : 81; i < 81; ++i) {
     const Spot centre = 2 * field * Spot(i % 9 - 4, i / 9 - 4);
     if (i == 40 || designer.chance(0.4)) continue;
-    add_sheet(*designer.pick(fields), {centre, field * Spot{designer.between(0.6, 1), designer.between(0.6, 1)}}, 1);
+    add_sheet(*designer.pick(fields),
+              {centre, field * Spot{designer.between(0.6, 1), designer.between(0.6, 1)}}, 1);
   }
   if (Object all = model.finish("fields", Kind::kGround); !all.shape->empty()) site.put(all, Spot::Zero());
   for (int wood = designer.integer(0, 9); wood > 0; --wood) {
@@ -142,7 +150,8 @@ void add_far_scenery(Site& site, const std::vector<Object>& trees, int buildings
   }
   for (int i = 0; i < buildings; ++i) {
     const Spot spot = any_spot_at(designer, 170, 600);
-    const Point size{designer.between(12, 40), designer.between(10, 25), designer.between(6, 12 + buildings / 2.0F)};
+    const Point size{designer.between(12, 40), designer.between(10, 25),
+                     designer.between(6, 12 + buildings / 2.0F)};
     site.put(design_far_building(designer, size), spot);
   }
 }

@@ -19,22 +19,28 @@ void place_sun(Light& light, Designer& designer, double lowest_deg, double highe
 
 void set_ambient(Light& light, Designer& designer, const Colour& from_sky) {
   light.ambient_from_sky = from_sky;
-  light.ambient_from_ground = designer.vary(Colour(1.05, 1, 0.85), 0.2) * from_sky.mean() * designer.between(0.4, 0.8);
+  light.ambient_from_ground =
+      designer.vary(Colour(1.05, 1, 0.85), 0.2) * from_sky.mean() * designer.between(0.4, 0.8);
 }
 
 // A room or a wood, drawn at infinity, would teach that walls and trunks are far away. An open sky is smooth
-// from 15 degrees up.
+// from 15 degrees up, and bluer than a ceiling.
 bool shows_open_sky(const Texture& panorama) {
   constexpr int kColumns = 64;
   const int level = std::max(0, panorama.side_log2() - 7);
-  const auto green = [&](int column, int row) {
-    return static_cast<int>((panorama.sample(1.0F * column / kColumns, 0.2F + 0.025F * row, level) >> 8) & 255);
+  const auto at = [&](int column, int row, int channel) {
+    const uint32_t texel = panorama.sample(1.0F * column / kColumns, 0.2F + 0.025F * row, level);
+    return static_cast<int>((texel >> (8 * channel)) & 255);
   };
   int edges = 0;
+  int blueness = 0;
   for (int i = 0; i < 9 * kColumns; ++i) {
-    edges += std::abs(green(i % kColumns, i / kColumns) - green(i % kColumns + 1, i / kColumns)) > 20 ? 1 : 0;
+    const int column = i % kColumns;
+    const int row = i / kColumns;
+    edges += std::abs(at(column, row, 1) - at(column + 1, row, 1)) > 20 ? 1 : 0;
+    blueness += at(column, row, 2) - at(column, row, 0);
   }
-  return edges < 0.06 * 9 * kColumns;
+  return edges < 0.06 * 9 * kColumns && blueness >= 0;
 }
 
 void set_day(Light& light, Designer& designer, const Photos& photos) {
@@ -89,8 +95,9 @@ void switch_on_lamps(Light& light, Designer& designer, const World& world, float
       Eigen::AlignedBox3f lantern;
       for (const Point& p_O : mesh.positions) lantern.extend(object.X_WO * p_O);
       const float height = lantern.min().z() - object.X_WO.translation().z();
-      light.lamps.push_back({.position_W = lantern.center().cast<double>() - 0.4 * Vec3::UnitZ(),
-                             .intensity = brightness * height * height * mesh.material.glow / mesh.material.glow.maxCoeff()});
+      light.lamps.push_back(
+          {.position_W = lantern.center().cast<double>() - 0.4 * Vec3::UnitZ(),
+           .intensity = brightness * height * height * mesh.material.glow / mesh.material.glow.maxCoeff()});
     }
   }
 }
@@ -100,7 +107,8 @@ void set_dusk(Light& light, Designer& designer, const World& world) {
   light.sun = designer.vary({0.75F, 0.42F, 0.2F}, 0.5);
   set_ambient(light, designer, designer.vary({0.17F, 0.17F, 0.24F}, 0.4));
   light.zenith = designer.vary({0.07F, 0.11F, 0.28F}, 0.5);
-  light.horizon = designer.vary(designer.chance(0.7) ? Colour(0.75, 0.42, 0.25) : Colour(0.4, 0.35, 0.45), 0.4);
+  light.horizon =
+      designer.vary(designer.chance(0.7) ? Colour(0.75, 0.42, 0.25) : Colour(0.4, 0.35, 0.45), 0.4);
   if (designer.chance(0.7)) light.clouds = pick_texture(Pattern::kClouds, designer);
   light.cloud_tint = designer.vary({0.55F, 0.34F, 0.3F}, 0.5);
   light.visibility_m = designer.log_uniform(1000, 8000);
@@ -115,7 +123,8 @@ void set_night(Light& light, Designer& designer, const World& world) {
   light.shadows = designer.chance(0.5);
   set_ambient(light, designer, level * designer.vary({0.8F, 0.9F, 1.2F}, 0.3));
   light.zenith = level * designer.vary({0.08F, 0.12F, 0.3F}, 0.7);
-  light.horizon = level * designer.vary(designer.chance(0.5) ? Colour(0.3, 0.38, 0.6) : Colour(0.6, 0.45, 0.35), 0.6);
+  light.horizon =
+      level * designer.vary(designer.chance(0.5) ? Colour(0.3, 0.38, 0.6) : Colour(0.6, 0.45, 0.35), 0.6);
   if (designer.chance(0.5)) light.clouds = pick_texture(Pattern::kClouds, designer);
   light.cloud_tint = light.horizon * designer.between(0.7, 1.3);
   light.visibility_m = designer.log_uniform(600, 6000);
@@ -123,12 +132,34 @@ void set_night(Light& light, Designer& designer, const World& world) {
   switch_on_lamps(light, designer, world, designer.between(0.3, 1));
 }
 
+// A direction near the bearing in which nothing stands within `distance_m`, if there is one that is low
+// enough to be in view. Glare from behind a house would be no glare.
+Vec3 clear_way(Designer& designer, const World& world, const Vec3& from_W, double bearing_rad,
+               double distance_m) {
+  std::vector<Eigen::AlignedBox3d> boxes;
+  for (const Object& object : world.objects) {
+    if (object.kind != Kind::kGround) boxes.push_back(bounds_of(object));
+  }
+  Vec3 way;
+  for (int attempt = 0; attempt < 24; ++attempt) {
+    const double aside = designer.uniform(-1, 1) * (0.25 + 0.012 * attempt);
+    way = direction_of(bearing_rad + aside, attempt + designer.uniform(3, 10));
+    const auto blocks = [&](const Eigen::AlignedBox3d& box) {
+      const Eigen::Array3d a = (box.min() - from_W).array() / way.array();
+      const Eigen::Array3d b = (box.max() - from_W).array() / way.array();
+      return std::max(0.0, a.min(b).maxCoeff()) <= std::min(distance_m, a.max(b).minCoeff());
+    };
+    if (std::ranges::none_of(boxes, blocks)) break;
+  }
+  return way;
+}
+
 void set_glare(Light& light, Designer& designer, const World& world, const Vec3& from_W, const Vec3& to_W) {
   const Vec3 ahead = to_W - from_W;
-  const double bearing = std::atan2(ahead.y(), ahead.x()) + designer.uniform(-0.3, 0.3);
+  const double bearing = std::atan2(ahead.y(), ahead.x());
   if (designer.chance(0.45)) {
     set_day(light, designer, {});
-    light.towards_sun = direction_of(bearing, designer.uniform(4, 22));
+    light.towards_sun = clear_way(designer, world, from_W, bearing, 1e4);
     light.sun = designer.vary({1.9F, 1.6F, 1.15F}, 0.3);
     light.horizon = designer.vary({1.15F, 1.05F, 0.9F}, 0.2);
     light.shadows = true;
@@ -136,12 +167,13 @@ void set_glare(Light& light, Designer& designer, const World& world, const Vec3&
   }
   designer.chance(0.5) ? set_night(light, designer, world) : set_dusk(light, designer, world);
   const double distance = std::max(12.0, ahead.norm() * designer.uniform(0.4, 1.1));
-  const Vec3 way = direction_of(bearing, designer.uniform(0, 12));
-  light.lamps.push_back({.position_W = from_W + distance * way,
-                         .intensity = designer.vary({1, 0.95F, 0.85F}, 0.3) * static_cast<float>(0.5 * distance * distance),
-                         .direction_W = -way,
-                         .cone_half_angle_rad = radians(designer.uniform(25, 55)),
-                         .glare = designer.uniform(0.3, 1)});
+  const Vec3 way = clear_way(designer, world, from_W, bearing, distance);
+  light.lamps.push_back(
+      {.position_W = from_W + distance * way,
+       .intensity = designer.vary({1, 0.95F, 0.85F}, 0.3) * static_cast<float>(0.5 * distance * distance),
+       .direction_W = -way,
+       .cone_half_angle_rad = radians(designer.uniform(25, 55)),
+       .glare = designer.uniform(0.3, 1)});
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ void add_cottages(Site& site, int count) {
 void add_wilderness(Site& site, const std::vector<Object>& trees, int copses) {
   Designer& designer = site.designer;
   for (int i = 0; i < copses; ++i) {
-    const Lot copse{site.any_spot(), {designer.between(8, 30), designer.between(3, 14)}, designer.between(0, kPi)};
+    const Lot copse{
+        site.any_spot(), {designer.between(8, 30), designer.between(3, 14)}, designer.between(0, kPi)};
     site.scatter_copies(designer.integer(5, 16), trees, copse);
   }
   site.scatter_copies(designer.integer(12, 35), trees);
@@ -54,13 +55,17 @@ void lay_out_airfield(Site& site) {
   site.scatter(1, [&] { return design_building(designer, {6, 6, designer.between(12, 22)}, Roof::kFlat); });
   add_cottages(site, designer.integer(1, 4));
   add_alley(site);
-  site.scatter(designer.integer(3, 7), [&] { return design_aircraft(designer, designer.log_uniform(7, 18)); }, apron);
+  site.scatter(
+      designer.integer(3, 7), [&] { return design_aircraft(designer, designer.log_uniform(7, 18)); }, apron);
   site.scatter(designer.integer(1, 4), [&] { return design_tank(designer); });
-  site.scatter(designer.integer(1, 3), [&] { return design_bus(designer, designer.between(9, 13), 3.1F); }, apron);
-  site.scatter(designer.integer(2, 6), [&] { return designer.chance(0.5) ? design_lorry(designer) : design_car(designer); });
+  site.scatter(
+      designer.integer(1, 3), [&] { return design_bus(designer, designer.between(9, 13), 3.1F); }, apron);
+  site.scatter(designer.integer(2, 6),
+               [&] { return designer.chance(0.5) ? design_lorry(designer) : design_car(designer); });
   add_traffic(site, taxiway, 3);
   add_street_lamps(site, apron, design_lamp_post(designer, designer.between(7, 12)));
-  const std::vector<Object> trees = design_trees(designer, {Species::kBroadleaf, Species::kConifer, Species::kPoplar}, 3);
+  const std::vector<Object> trees =
+      design_trees(designer, {Species::kBroadleaf, Species::kConifer, Species::kPoplar}, 3);
   site.scatter_copies(designer.integer(4, 25), trees);
   add_odds_and_ends(site, 1.1F);
   add_hills(site, land);
@@ -69,7 +74,8 @@ void lay_out_airfield(Site& site) {
 
 void lay_out_island(Site& site) {
   Designer& designer = site.designer;
-  Surface water = designer.tiled(Pattern::kWater, designer.vary(designer.chance(0.5) ? srgb(38, 88, 118) : srgb(52, 125, 135), 0.5));
+  Surface water = designer.tiled(
+      Pattern::kWater, designer.vary(designer.chance(0.5) ? srgb(38, 88, 118) : srgb(52, 125, 135), 0.5));
   water.material.gloss = designer.between(0.15, 0.5);
   site.put(design_plain(water, "sea"), Spot::Zero());
   const auto relief = design_relief(designer, designer.between(2, 9));
@@ -80,7 +86,8 @@ void lay_out_island(Site& site) {
   });
   const Surface land = designer.ground(designer.chance(0.8) ? Pattern::kGrass : Pattern::kSoil);
   Model model;
-  site.terrain.add_to(model.add(designer.tiled(Pattern::kSoil, designer.vary(srgb(212, 195, 155), 0.3))), -0.7F, 0.85F);
+  site.terrain.add_to(model.add(designer.tiled(Pattern::kSoil, designer.vary(srgb(212, 195, 155), 0.3))),
+                      -0.7F, 0.85F);
   site.terrain.add_to(model.add(land), 0.85F, kAnyHeight);
   site.put(model.finish("island", Kind::kGround), Spot::Zero());
   for (int i = 0; i < 14; ++i) {
@@ -93,7 +100,8 @@ void lay_out_island(Site& site) {
   site.scatter(designer.integer(0, 2), [&] { return design_tank(designer); });
   const bool tropical = designer.chance(0.65);
   const Species common = tropical ? Species::kPalm : Species::kConifer;
-  add_wilderness(site, design_trees(designer, {common, common, Species::kBroadleaf}, 5), designer.integer(2, 5));
+  add_wilderness(site, design_trees(designer, {common, common, Species::kBroadleaf}, 5),
+                 designer.integer(2, 5));
   add_odds_and_ends(site, 0.4F);
   add_hills(site, land);
 }
@@ -119,8 +127,11 @@ void lay_out_grassland(Site& site) {
   site.scatter(designer.integer(0, 2), [&] { return design_bus(designer, designer.between(8, 13), 3.1F); });
   site.scatter(designer.integer(0, 3), [&] { return design_car(designer); });
   site.scatter(designer.integer(2, 7), [&] { return design_boundary(designer, designer.between(8, 18)); });
-  const std::vector<Object> trees = design_trees(
-      designer, {Species::kBroadleaf, Species::kBroadleaf, Species::kBroadleaf, Species::kConifer, Species::kConifer, Species::kPoplar}, 6);
+  const std::vector<Object> trees =
+      design_trees(designer,
+                   {Species::kBroadleaf, Species::kBroadleaf, Species::kBroadleaf, Species::kConifer,
+                    Species::kConifer, Species::kPoplar},
+                   6);
   add_wilderness(site, trees, designer.integer(2, 6));
   add_odds_and_ends(site, 0.4F);
   add_hills(site, land);

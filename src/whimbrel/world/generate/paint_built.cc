@@ -60,18 +60,22 @@ cv::Scalar glass_colour(Canvas& canvas) {
 void paint_windows(Canvas& canvas) {
   constexpr int kCell = kSide / kWindowsPerSide;
   Random& random = canvas.random;
-  const cv::Scalar frame = random.chance(0.55) ? canvas.grey(200, 250) : canvas.vary(canvas.grey(25, 130), 0.6);
+  const cv::Scalar frame =
+      random.chance(0.55) ? canvas.grey(200, 250) : canvas.vary(canvas.grey(25, 130), 0.6);
   const cv::Scalar glass = glass_colour(canvas);
   const int border = random.integer(2, 7);
   const int across = random.integer(1, 3);
   const int down = random.integer(1, 3);
   canvas.image = frame;
   for (int i = 0; i < kWindowsPerSide * kWindowsPerSide; ++i) {
-    cv::Mat cell = canvas.image(cv::Rect(i % kWindowsPerSide * kCell, i / kWindowsPerSide * kCell, kCell, kCell));
+    cv::Mat cell =
+        canvas.image(cv::Rect(i % kWindowsPerSide * kCell, i / kWindowsPerSide * kCell, kCell, kCell));
     const cv::Point corner(i % kWindowsPerSide * kCell + border, i / kWindowsPerSide * kCell + border);
     glaze(canvas, {corner, cv::Size(kCell - 2 * border, kCell - 2 * border - 2)}, glass, 0.5);
-    for (int bar = 1; bar < across; ++bar) cell.colRange(bar * kCell / across - 1, bar * kCell / across + 1) = frame;
-    for (int bar = 1; bar < down; ++bar) cell.rowRange(bar * kCell / down - 1, bar * kCell / down + 1) = frame;
+    for (int bar = 1; bar < across; ++bar)
+      cell.colRange(bar * kCell / across - 1, bar * kCell / across + 1) = frame;
+    for (int bar = 1; bar < down; ++bar)
+      cell.rowRange(bar * kCell / down - 1, bar * kCell / down + 1) = frame;
     cell.rowRange(kCell - 2, kCell) = frame * 0.45 + cv::Scalar(0, 0, 0, 255);
   }
 }
@@ -130,7 +134,8 @@ void paint_goods(Canvas& canvas) {
   for (int y = 64; y <= kSide; y += 64) {
     for (int x = 0; x < kSide;) {
       const cv::Size size{canvas.random.integer(5, widest), canvas.random.integer(15, 56)};
-      const cv::Scalar colour = canvas.random.chance(0.5) ? canvas.any_colour() : cv::Scalar(170, 135, 95, 255);
+      const cv::Scalar colour =
+          canvas.random.chance(0.5) ? canvas.any_colour() : cv::Scalar(170, 135, 95, 255);
       cv::rectangle(canvas.image, {{x, y - size.height}, size}, canvas.vary(colour, 0.2), -1);
       x += size.width + canvas.random.integer(1, widest / 3);
     }
@@ -160,9 +165,14 @@ void paint_built(Canvas& canvas, Pattern pattern) {
   const int count = random.integer(2, 5);
   switch (pattern) {
     case Pattern::kBrick: {
-      const std::array<cv::Scalar, 6> clays = {{{160, 80, 58, 255}, {135, 66, 52, 255}, {185, 112, 78, 255},
-                                                {200, 170, 120, 255}, {105, 78, 68, 255}, {150, 142, 135, 255}}};
-      return lay(canvas, {16, 5, 0.5, spread, 0, 2, canvas.vary(random.pick(clays), 0.2), canvas.grey(80, 210)});
+      const std::array<cv::Scalar, 6> clays = {{{160, 80, 58, 255},
+                                                {135, 66, 52, 255},
+                                                {185, 112, 78, 255},
+                                                {200, 170, 120, 255},
+                                                {105, 78, 68, 255},
+                                                {150, 142, 135, 255}}};
+      return lay(canvas,
+                 {16, 5, 0.5, spread, 0, 2, canvas.vary(random.pick(clays), 0.2), canvas.grey(80, 210)});
     }
     case Pattern::kStone:
       lay(canvas, {2 * count, count + 1, random.uniform(0.3, 0.6), spread, 0.1, random.integer(1, 4)});

@@ -21,7 +21,8 @@ cv::Point step(const cv::Point& from, double angle_rad, double length) {
 
 void draw_leaf(Canvas& canvas, const cv::Point& at, int size, double spread) {
   const double angle_deg = canvas.random.uniform(0, 180);
-  cv::ellipse(canvas.image, at, {size, (size * 3 + 2) / 5}, angle_deg, 0, 360, canvas.vary(kLeaf, spread), -1);
+  cv::ellipse(canvas.image, at, {size, (size * 3 + 2) / 5}, angle_deg, 0, 360, canvas.vary(kLeaf, spread),
+              -1);
 }
 
 // Leaves, pebbles or flecks, all over.
@@ -75,7 +76,8 @@ void draw_twig(Canvas& canvas, const cv::Point& from, double angle_rad, int orde
   const cv::Point to = step(from, angle_rad, canvas.random.uniform(35, 70));
   cv::line(canvas.image, from, to, canvas.vary(kLeaf, 0.2), 2 + order / 2);
   if (order == 0) return;
-  for (const int side : {-1, 1}) draw_twig(canvas, to, angle_rad + side * canvas.random.uniform(0.1, 0.7), order - 1);
+  for (const int side : {-1, 1})
+    draw_twig(canvas, to, angle_rad + side * canvas.random.uniform(0.1, 0.7), order - 1);
 }
 
 void paint_blades(Canvas& canvas) {
@@ -91,7 +93,7 @@ void paint_blades(Canvas& canvas) {
 void paint_clouds(Canvas& canvas, double cover) {
   Random& random = canvas.random;
   const int cells_x = 4 << random.integer(0, 1);
-  const int cells_y = 4 << random.integer(0, 2);
+  const int cells_y = 4 << random.integer(0, 1);
   const cv::Mat1f thickness = canvas.noise(cells_x, cells_y, random.uniform(0.45, 0.65));
   const double sharpness = random.log_uniform(0.4, 2.5);
   const double gloom = random.uniform(8, 30);
@@ -115,7 +117,7 @@ void paint_natural(Canvas& canvas, Pattern pattern) {
       return canvas.mottle(2 << size / 2, 4, roughness, 0.07);
     case Pattern::kGrass:
       strew(canvas, random.integer(0, 500), 1, 0.5);
-      canvas.mottle(4, 4, 0.75, 0.13);
+      canvas.mottle(8, 8, 0.85, 0.12);
       return canvas.mottle(64, 64, 1.1, 0.22);
     case Pattern::kAsphalt:
       draw_cracks(canvas, 2 * (size - 1));
@@ -137,7 +139,7 @@ void paint_natural(Canvas& canvas, Pattern pattern) {
       return canvas.mottle(4, 4, 0.6, 0.2);
     case Pattern::kStain:
       canvas.image = canvas.grey(128, 128);
-      return canvas.mottle(4 << size / 2, 4, roughness - 0.15, 0.15);
+      return canvas.mottle(4 << size / 2, 4, roughness - 0.2, 0.17);
     case Pattern::kLeaves:
       return paint_leaves(canvas);
     case Pattern::kNeedles:

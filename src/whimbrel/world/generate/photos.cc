@@ -18,8 +18,10 @@ std::string extension_of(const fs::path& file) {
 
 // Sorted, so that a seed picks the same photo on every file system.
 std::set<fs::path> images_in(const fs::path& folder) {
-  static const std::set<std::string> kExtensions = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".hdr"};
-  if (!fs::is_directory(folder)) throw InputError("{} is not a folder; name a folder of photos", folder.string());
+  static const std::set<std::string> kExtensions = {".jpg", ".jpeg", ".png",  ".bmp",
+                                                    ".tif", ".tiff", ".webp", ".hdr"};
+  if (!fs::is_directory(folder))
+    throw InputError("{} is not a folder; name a folder of photos", folder.string());
   std::set<fs::path> files;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     const bool hidden = entry.path().filename().string().starts_with('.');
@@ -55,7 +57,8 @@ Photos load_photos(const std::vector<fs::path>& folders) {
       cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
       const bool panorama = hdr || image.cols == 2 * image.rows;
       const int side = panorama ? 2048 : 512;
-      if (std::max(image.cols, image.rows) > side) cv::resize(image, image, {side, side}, 0, 0, cv::INTER_AREA);
+      if (std::max(image.cols, image.rows) > side)
+        cv::resize(image, image, {side, side}, 0, 0, cv::INTER_AREA);
       if (image.depth() == CV_32F) image = expose(image);
       (panorama ? photos.panoramas : photos.textures).push_back(std::make_shared<Texture>(image));
     }

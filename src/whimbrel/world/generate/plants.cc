@@ -21,7 +21,8 @@ class Grower {
       : designer_(designer),
         height_m_(height_m),
         wood_(model.add(designer.tiled(
-            Pattern::kBark, designer.vary(designer.chance(0.12) ? srgb(195, 190, 180) : srgb(98, 80, 62), 0.5)))),
+            Pattern::kBark,
+            designer.vary(designer.chance(0.12) ? srgb(195, 190, 180) : srgb(98, 80, 62), 0.5)))),
         leaves_(model.add(designer.card(foliage, colour))),
         core_(model.add(designer.tiled(Pattern::kHedge, 0.6F * colour))) {}
 
@@ -31,9 +32,10 @@ class Grower {
     const Point centre = (crown_base_m + radii.z()) * kUp;
     add_limb(-0.4F * kUp, centre + 0.4F * radii.z() * kUp, girth_m_, 7);
     for (int i = 0; i < lobes; ++i) {
-      const float size = designer_.between(0.42, 0.62);
+      const float size = designer_.between(0.38, 0.58);
       const float level = 1 - 1.8F * i / lobes;
-      const Point way = std::sqrt(1 - level * level) * outwards(2.4F * i + designer_.between(0, 0.8)) + level * kUp;
+      const Point way =
+          std::sqrt(1 - level * level) * outwards(2.4F * i + designer_.between(0, 0.8)) + level * kUp;
       const Point middle = centre + (1 - size) * designer_.between(0.95, 1.15) * way.cwiseProduct(radii);
       const Point fork = std::max(0.8F * crown_base_m, middle.z() - 1.2F * radius_m) * kUp;
       if (i > 0) add_limb(fork, middle, 0.45F * girth_m_, 4);
@@ -46,7 +48,8 @@ class Grower {
     const float radius = height_m_ * designer_.between(0.15, 0.27);
     add_limb(-0.4F * kUp, height_m_ * kUp, 0.8F * girth_m_, 7);
     const float card = std::min(kLargestCardM, 0.16F * height_m_);
-    const int boughs = static_cast<int>(std::min(420.0F, (3 + 4 * density_) * radius * (height_m_ - base) / (card * card)));
+    const int boughs =
+        static_cast<int>(std::min(420.0F, (3 + 4 * density_) * radius * (height_m_ - base) / (card * card)));
     for (int i = 0; i < boughs; ++i) {
       const float down = std::sqrt((i + 0.5F) / boughs);
       const Point out = outwards(2.4F * i + designer_.between(0, 1));
@@ -56,14 +59,18 @@ class Grower {
       const Point root = (height_m_ - 0.2F * card - down * (height_m_ - base - card / 2)) * kUp + reach * out;
       add_card(leaves_, root - card / 2 * side, card * side, card * way);
     }
-    if (density_ > 0.3F) add_cylinder(core_, (base + card / 2) * kUp, 0.93F * height_m_ * kUp, 0.55F * radius, 0, 7);
+    if (density_ > 0.3F)
+      add_cylinder(core_, (base + card / 2) * kUp, 0.93F * height_m_ * kUp, 0.55F * radius, 0, 7);
   }
 
   void grow_palm() {
     const Point lean = designer_.between(0, 0.2) * height_m_ * outwards(designer_.between(0, 6.3));
-    const auto trunk = [&](float share) -> Point { return share * share * lean + (share * (height_m_ - 0.6F) - 0.4F) * kUp; };
+    const auto trunk = [&](float share) -> Point {
+      return share * share * lean + (share * (height_m_ - 0.6F) - 0.4F) * kUp;
+    };
     for (int i = 0; i < 4; ++i) {
-      add_cylinder(wood_, trunk(i / 4.0F), trunk((i + 1.05F) / 4), 0.22F - 0.02F * i, 0.2F - 0.02F * i, 7, false);
+      add_cylinder(wood_, trunk(i / 4.0F), trunk((i + 1.05F) / 4), 0.22F - 0.02F * i, 0.2F - 0.02F * i, 7,
+                   false);
     }
     for (int frond = designer_.integer(14, 24); frond > 0; --frond) {
       const Point out = outwards(2.4F * frond);
@@ -137,7 +144,8 @@ Object design_tree(Designer& designer, Species species, float height_m) {
   const float shape = designer.between(0, 1);
   switch (species) {
     case Species::kBroadleaf:
-      grower.grow_crown(height_m * designer.between(0.18, 0.42), std::min(5.0F, height_m * (0.28F + 0.24F * shape)), 8);
+      grower.grow_crown(height_m * designer.between(0.18, 0.42),
+                        std::min(5.5F, height_m * (0.3F + 0.45F * shape)), 11);
       break;
     case Species::kPoplar:
       grower.grow_crown(0.1F * height_m, height_m * (0.12F + 0.06F * shape), 10);

@@ -20,8 +20,9 @@ Object fit(Object object, const Place& place, std::optional<double> length_m, st
   const Vec3 stretch(length_m ? *length_m / box.sizes().x() : 1, width_m ? *width_m / box.sizes().y() : 1,
                      height_m / box.max().z());
   const Vec3 middle(length_m ? box.center().x() : 0, width_m ? box.center().y() : 0, 0);
-  const Eigen::Affine3d X_WO = Eigen::Translation3d(place.position_W) * Eigen::AngleAxisd(place.yaw_rad, Vec3::UnitZ()) *
-                               Eigen::Scaling(stretch) * Eigen::Translation3d(-middle);
+  const Eigen::Affine3d X_WO = Eigen::Translation3d(place.position_W) *
+                               Eigen::AngleAxisd(place.yaw_rad, Vec3::UnitZ()) * Eigen::Scaling(stretch) *
+                               Eigen::Translation3d(-middle);
   object.X_WO = X_WO.cast<float>();
   return object;
 }
@@ -36,7 +37,8 @@ Object make_flat_ground(Random random) {
 Object make_building(const Place& place, double length_m, double width_m, double height_m, Random random) {
   Designer designer(random, kNoPhotos);
   const Roof roof = height_m > 14 ? Roof::kFlat : static_cast<Roof>(designer.integer(0, 2));
-  return fit(design_building(designer, Point(length_m, width_m, height_m), roof, true), place, length_m, width_m, height_m);
+  return fit(design_building(designer, Point(length_m, width_m, height_m), roof, true), place, length_m,
+             width_m, height_m);
 }
 
 Object make_tree(const Place& place, double height_m, Random random) {
@@ -71,9 +73,11 @@ const std::vector<std::string>& world_kinds() {
 }
 
 World generate_world(const std::string& kind, Random random, const Photos& photos) {
-  constexpr std::array kLayouts = {lay_out_town, lay_out_suburb, lay_out_airfield, lay_out_island, lay_out_grassland};
+  constexpr std::array kLayouts = {lay_out_town, lay_out_suburb, lay_out_airfield, lay_out_island,
+                                   lay_out_grassland};
   const auto found = std::ranges::find(world_kinds(), kind);
-  if (found == world_kinds().end()) throw InputError("there is no world '{}': {}", kind, suggest(kind, world_kinds()));
+  if (found == world_kinds().end())
+    throw InputError("there is no world '{}': {}", kind, suggest(kind, world_kinds()));
   Designer designer(random.fork(kind), photos);
   Site site(designer);
   kLayouts.at(found - world_kinds().begin())(site);

@@ -94,7 +94,12 @@ Object design_hall(Designer& designer, const Point& size) {
   add_box(model.add(designer.floor()), {-x, -y, 0}, {x, y, 0.06F});
   Mesh& walls = model.add(designer.chance(0.5) ? designer.wall()
                                                : designer.tiled(Pattern::kPlaster, designer.grey(0.4, 0.85)));
-  Mesh& frame = model.add(designer.painted());
+  Mesh& frame =
+      model.add(designer.chance(0.3) ? designer.painted() : designer.plain(designer.grey(0.1, 0.85)));
+  Mesh& skirting = model.add(designer.plain(designer.grey(0.03, 0.4)));
+  // Brighter than paint can be, since it stands in for light that bounces round the room.
+  add_card(model.add({{.colour = designer.grey(0.4, 2.4)}}), {-x, -y, z - 0.2F}, {size.x(), 0, 0},
+           {0, size.y(), 0});
   Mesh& doors = model.add(designer.card(Pattern::kDoor));
   Mesh& posters = model.add(designer.card(designer.chance(0.5) ? Pattern::kPoster : Pattern::kWindows));
   Mesh& lights = model.add(designer.glowing(designer.card(Pattern::kWindows, Colour::Constant(12))));
@@ -103,7 +108,10 @@ Object design_hall(Designer& designer, const Point& size) {
   const float column = designer.between(0.15, 0.6);
   for (const float side : {-1.0F, 1.0F}) {
     const bool arcade = designer.chance(0.22);
-    if (!arcade) add_block(walls, {0, side * (y - 0.1F), 0}, {size.x(), 0.2F, z});
+    if (!arcade) {
+      add_block(walls, {0, side * (y - 0.1F), 0}, {size.x(), 0.2F, z});
+      add_block(skirting, {0, side * (y - 0.2F), 0}, {size.x(), 0.03F, 0.16F});
+    }
     for (int i = 0; i <= bays; ++i) {
       const float along = (i * bay - x) * 0.97F;
       add_block(frame, {along, side * (y - 0.35F), 0}, {column, column, z});
@@ -118,9 +126,20 @@ Object design_hall(Designer& designer, const Point& size) {
   }
   for (int i = 0; i < bays; ++i) {
     add_block(frame, {(i * bay - x) * 0.97F, 0, z - 0.45F}, {column, size.y() - 0.4F, 0.25F});
-    add_card(lights, {(i + 0.4F) * bay - x, -0.6F, z - 0.25F}, {0.4F, 0, 0}, {0, 1.2F, 0}, {0, 0}, {0.25F, 0.25F});
+    add_card(lights, {(i + 0.4F) * bay - x, -0.6F, z - 0.25F}, {0.4F, 0, 0}, {0, 1.2F, 0}, {0, 0},
+             {0.25F, 0.25F});
   }
-  if (designer.chance(0.6)) add_block(walls, {x - 0.1F, 0, 0}, {0.2F, size.y() - 0.4F, z});
+  if (designer.chance(0.75)) {
+    add_block(model.add(designer.wall()), {x - 0.1F, 0, 0}, {0.2F, size.y() - 0.4F, z});
+    add_card(doors, {x - 0.22F, designer.between(0.3F - y, y - 2.3F), 0}, {0, designer.between(1, 2), 0},
+             {0, 0, 2.1F});
+  }
+  for (int i = designer.integer(0, 2); i > 0; --i) {  // Partitions.
+    const float width = y * designer.between(0.4, 1);
+    add_block(model.add(designer.wall()),
+              {designer.between(-x, x), (i == 1 ? 1 : -1) * (y - 0.2F - width / 2), 0},
+              {0.12F, width, designer.between(1.4, z - 0.2F)});
+  }
   const auto roof = static_cast<Roof>(designer.integer(0, 4));
   add_roof(designer, model, walls, designer.roof(), {{-x, -y, 0}, {x, y, z}}, roof,
            roof == Roof::kFlat ? 0.3F : 0.2F * size.y());

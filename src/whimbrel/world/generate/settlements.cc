@@ -47,7 +47,8 @@ bool build_on(Site& site, const Lot& frontage, float setback_m, const Point& siz
   return true;
 }
 
-void dress_streets(Site& site, const std::vector<Lot>& streets, const std::vector<Object>& trees, int traffic) {
+void dress_streets(Site& site, const std::vector<Lot>& streets, const std::vector<Object>& trees,
+                   int traffic) {
   Designer& designer = site.designer;
   const Object lamp_post = design_lamp_post(designer, designer.between(4, 9));
   for (const Lot& street : streets) {
@@ -57,10 +58,12 @@ void dress_streets(Site& site, const std::vector<Lot>& streets, const std::vecto
       const float side = i % 2 == 0 ? 1 : -1;
       const Spot spot = street.at(designer.between(-kHalfSize, kHalfSize), side * (street.half.y() + 0.9F));
       const bool tree = designer.chance(0.3);
-      const Object thing = tree ? designer.pick(trees)
-                                : (designer.chance(0.25) ? design_sign(designer) : design_street_clutter(designer));
+      const Object thing =
+          tree ? designer.pick(trees)
+               : (designer.chance(0.25) ? design_sign(designer) : design_street_clutter(designer));
       const auto at_junction = [&](const Lot& other) { return other.overlaps({spot, {0.3F, 0.3F}}); };
-      if (std::ranges::none_of(streets, at_junction)) site.place(thing, spot, street.yaw_rad, tree ? 0.7F : 1, true);
+      if (std::ranges::none_of(streets, at_junction))
+        site.place(thing, spot, street.yaw_rad, tree ? 0.7F : 1, true);
     }
   }
 }
@@ -69,7 +72,8 @@ void dress_streets(Site& site, const std::vector<Lot>& streets, const std::vecto
 
 void lay_out_town(Site& site) {
   Designer& designer = site.designer;
-  constexpr std::array kGrounds = {Pattern::kPaving, Pattern::kConcrete, Pattern::kAsphalt, Pattern::kGrass, Pattern::kSoil};
+  constexpr std::array kGrounds = {Pattern::kPaving, Pattern::kConcrete, Pattern::kAsphalt, Pattern::kGrass,
+                                   Pattern::kSoil};
   site.put(design_plain(designer.ground(designer.pick(kGrounds)), "ground"), Spot::Zero());
   add_patches(site, designer.integer(0, 6));
   const float pavement = designer.between(1.8, 3.5);
@@ -84,12 +88,19 @@ void lay_out_town(Site& site) {
     const bool tower = designer.chance(0.05);
     const Point size{designer.between(9, 24), designer.between(8, 16),
                      tower ? designer.between(20, 30) : designer.between(6, tallest)};
-    const Roof roof = tower || designer.chance(flat_share) ? Roof::kFlat : static_cast<Roof>(designer.integer(1, 3));
+    const Roof roof =
+        tower || designer.chance(flat_share) ? Roof::kFlat : static_cast<Roof>(designer.integer(1, 3));
     if (!build_on(site, frontage, designer.between(0.2, 2), size, roof)) return 3.0F;
     return size.x() + (designer.chance(0.35) ? 0.1F : designer.between(2, 9));
   });
-  const std::vector<Object> trees =
-      design_trees(designer, {Species::kBroadleaf, Species::kBroadleaf, Species::kBroadleaf, Species::kPoplar, Species::kConifer}, 3);
+  site.scatter(designer.integer(2, 12), [&] {  // Behind the street fronts.
+    const Point size{designer.between(7, 18), designer.between(6, 12), designer.between(4, tallest)};
+    return design_building(designer, size, static_cast<Roof>(designer.integer(0, 2)));
+  });
+  const std::vector<Object> trees = design_trees(
+      designer,
+      {Species::kBroadleaf, Species::kBroadleaf, Species::kBroadleaf, Species::kPoplar, Species::kConifer},
+      3);
   dress_streets(site, streets, trees, 6);
   site.scatter_copies(designer.integer(3, 22), trees);
   add_odds_and_ends(site, 1);
@@ -111,7 +122,8 @@ void lay_out_suburb(Site& site) {
   });
   const Surface drive = designer.ground(Pattern::kPaving);
   line_streets(site, streets, 1.5F, [&](const Lot& frontage) {
-    constexpr std::array kRoofs = {Roof::kGable, Roof::kGable, Roof::kGable, Roof::kHip, Roof::kHip, Roof::kShed, Roof::kFlat};
+    constexpr std::array kRoofs = {Roof::kGable, Roof::kGable, Roof::kGable, Roof::kHip,
+                                   Roof::kHip,   Roof::kShed,  Roof::kFlat};
     const Point size{designer.between(8, 15), designer.between(6.5, 10), designer.between(4.5, 10)};
     const float setback = designer.between(3, 7);
     if (designer.chance(0.15) || !build_on(site, frontage, setback, size, designer.pick(kRoofs))) return 7.0F;
@@ -120,11 +132,15 @@ void lay_out_suburb(Site& site) {
     }
     const Lot driveway{frontage.at(size.x() + 2, 4), {1.5F, 4.1F}, frontage.yaw_rad};
     add_paving(site, drive, driveway, 1, "driveway");
-    if (designer.chance(0.4)) site.place(design_car(designer), driveway.centre, frontage.yaw_rad + kRightAngle);
+    if (designer.chance(0.4))
+      site.place(design_car(designer), driveway.centre, frontage.yaw_rad + kRightAngle);
     return size.x() + designer.between(4.5, 11);
   });
-  const std::vector<Object> trees = design_trees(
-      designer, {Species::kBroadleaf, Species::kBroadleaf, Species::kBroadleaf, Species::kConifer, Species::kConifer, Species::kPoplar}, 5);
+  const std::vector<Object> trees =
+      design_trees(designer,
+                   {Species::kBroadleaf, Species::kBroadleaf, Species::kBroadleaf, Species::kConifer,
+                    Species::kConifer, Species::kPoplar},
+                   5);
   dress_streets(site, streets, trees, 4);
   site.scatter(designer.integer(1, 5), [&] {
     return design_building(designer, {designer.between(3, 6), 3, designer.between(2.4, 3.6)}, Roof::kGable);

@@ -87,7 +87,8 @@ void Terrain::add_to(Mesh& mesh, float lowest_m, float highest_m) const {
       if (row == 0 || column == 0) continue;
       const uint32_t last = mesh.positions.size() - 1;
       const uint32_t first = last - kCells - 2;
-      for (const std::array<uint32_t, 3>& corners : {std::array{first, first + 1, last}, std::array{first, last, last - 1}}) {
+      for (const std::array<uint32_t, 3>& corners :
+           {std::array{first, first + 1, last}, std::array{first, last, last - 1}}) {
         const float middle = (heights_m_[corners[0]] + heights_m_[corners[1]] + heights_m_[corners[2]]) / 3;
         if (middle >= lowest_m && middle < highest_m) mesh.triangles.push_back(corners);
       }

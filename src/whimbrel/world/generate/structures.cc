@@ -10,7 +10,8 @@ namespace {
 const Point kFoot = Point::Zero();
 
 Surface metal(Designer& designer) {
-  return designer.chance(0.7) ? designer.plain(designer.vary(designer.grey(0.02, 0.55), 0.2)) : designer.painted();
+  return designer.chance(0.7) ? designer.plain(designer.vary(designer.grey(0.02, 0.55), 0.2))
+                              : designer.painted();
 }
 
 }  // namespace
@@ -26,7 +27,8 @@ Object design_wall(Designer& designer, float length_m, float height_m) {
   }
   const int piers = designer.chance(0.35) ? static_cast<int>(length_m / designer.between(2.5, 5)) : 0;
   for (int i = 0; i < piers; ++i) {
-    add_block(wall, {length_m * ((i + 0.5F) / piers - 0.5F), 0, 0}, {0.4F, thickness + 0.2F, 0.97F * height_m});
+    add_block(wall, {length_m * ((i + 0.5F) / piers - 0.5F), 0, 0},
+              {0.4F, thickness + 0.2F, 0.97F * height_m});
   }
   return model.finish("wall", Kind::kWall);
 }
@@ -42,21 +44,24 @@ Object design_boundary(Designer& designer, float length_m) {
     add_block(model.add(designer.tiled(Pattern::kHedge, green)), kFoot, {length_m, 0.8F, height});
     Mesh& sprigs = model.add(designer.card(Pattern::kLeaves, green));
     for (int i = 0; i < 2 * length_m; ++i) {
-      const Point root = end + Point{0.5F * i, designer.between(-0.4, 0.4), height - designer.between(0.3, 0.5)};
+      const Point root =
+          end + Point{0.5F * i, designer.between(-0.4, 0.4), height - designer.between(0.3, 0.5)};
       add_card(sprigs, root, {0.6F, designer.between(-0.3, 0.3), 0}, {0, designer.between(-0.3, 0.3), 0.6F});
     }
     return model.finish("hedge", Kind::kWall);
   }
   Mesh& frame = model.add(form == 2 ? metal(designer) : designer.wood());
   const int spans = static_cast<int>(std::ceil(length_m / 2.8F));
-  for (int i = 0; i <= spans; ++i) add_block(frame, end + Point(i * length_m / spans, 0, 0), {0.09F, 0.09F, height});
+  for (int i = 0; i <= spans; ++i)
+    add_block(frame, end + Point(i * length_m / spans, 0, 0), {0.09F, 0.09F, height});
   if (form == 2) {
     add_card(model.add(designer.card(Pattern::kRailings, designer.grey(0.02, 0.8))), end, {length_m, 0, 0},
              {0, 0, height}, {0, 0}, {length_m / 1.5F, 1});
   } else if (form == 3) {
     add_block(frame, {0, 0, 0.05F}, {length_m, 0.04F, height - 0.1F});
   } else {
-    for (const float share : {0.3F, 0.6F, 0.9F}) add_block(frame, {0, 0, share * height}, {length_m, 0.04F, 0.1F});
+    for (const float share : {0.3F, 0.6F, 0.9F})
+      add_block(frame, {0, 0, share * height}, {length_m, 0.04F, 0.1F});
   }
   return model.finish("fence", Kind::kWall);
 }
@@ -76,7 +81,8 @@ Object design_lamp_post(Designer& designer, float height_m) {
   if (arm > 0) add_cylinder(post, knee, {arm, 0, height_m - 0.08F}, 0.045F, 0.04F, 4, false);
   const Point size = arm > 0 ? Point(0.7F, 0.3F, 0.16F) : Point(0.35F, 0.35F, 0.4F);
   // A texture that is all glass, so that the whole lantern shines.
-  static const auto kGlass = std::make_shared<const Texture>(cv::Mat(1, 1, CV_8UC4, cv::Scalar(220, 220, 210, 90)));
+  static const auto kGlass =
+      std::make_shared<const Texture>(cv::Mat(1, 1, CV_8UC4, cv::Scalar(220, 220, 210, 90)));
   Surface lantern = designer.glowing({{.colour = Colour::Ones(), .albedo = kGlass}});
   lantern.material.glow *= 5;
   add_block(model.add(lantern), {arm, 0, height_m - size.z()}, size);
@@ -108,7 +114,8 @@ Object design_mast(Designer& designer, float height_m) {
   constexpr int kLevels = 6;
   const auto joint = [&](int leg, int level) {
     const float spread = height_m * (0.08F - 0.011F * level);
-    return Point(spread * std::cos(leg * 2 * kPi / 3), spread * std::sin(leg * 2 * kPi / 3), level * height_m / kLevels);
+    return Point(spread * std::cos(leg * 2 * kPi / 3), spread * std::sin(leg * 2 * kPi / 3),
+                 level * height_m / kLevels);
   };
   for (int leg = 0; leg < 3; ++leg) {
     add_cylinder(steel, joint(leg, 0), joint(leg, kLevels), 0.08F, 0.06F, 4, false);
@@ -126,7 +133,8 @@ Object design_tank(Designer& designer) {
   const float height = designer.between(3, 11);
   Mesh& shell = model.add(designer.wall());
   add_post(shell, kFoot, height, radius, 16);
-  add_cylinder(model.add(metal(designer)), {0, 0, height}, {0, 0, height + 0.35F * radius}, radius + 0.1F, 0, 16);
+  add_cylinder(model.add(metal(designer)), {0, 0, height}, {0, 0, height + 0.35F * radius}, radius + 0.1F, 0,
+               16);
   return model.finish("tank", Kind::kBuilding);
 }
 

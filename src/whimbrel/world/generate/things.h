@@ -49,7 +49,8 @@ Object design_furniture(Designer& designer);
 
 // A box that stands on `base`, the middle of its underside.
 inline void add_block(Mesh& mesh, const Point& base, const Point& size) {
-  add_box(mesh, base - Point(size.x() / 2, size.y() / 2, 0), base + Point(size.x() / 2, size.y() / 2, size.z()));
+  add_box(mesh, base - Point(size.x() / 2, size.y() / 2, 0),
+          base + Point(size.x() / 2, size.y() / 2, size.z()));
 }
 
 inline void add_post(Mesh& mesh, const Point& base, float height_m, float radius_m, int sides = 6) {

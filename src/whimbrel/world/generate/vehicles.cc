@@ -50,10 +50,12 @@ Object design_car(Designer& designer) {
   const float screen = x * (van ? 0.75F : 0.5F);
   Mesh& body = model.add(designer.plain(designer.paint_colour(), designer.between(0.05, 0.25)));
   add_prism(body, {{-x, 0.22F}, {x, 0.22F}, {x, belt - 0.14F}, {screen, belt}, {-x, belt}}, width);
-  add_prism(model.add(glass(designer)), {{boot, belt}, {screen, belt}, {screen - 0.65F, top}, {boot + 0.4F, top}},
-            width - 0.16F);
-  add_box(body, {boot + 0.38F, 0.06F - width / 2, top - 0.03F}, {screen - 0.63F, width / 2 - 0.06F, top + 0.03F});
-  add_box(body, {van ? -x : -0.3F, 0.05F - width / 2, belt}, {van ? 0.2F * x : -0.18F, width / 2 - 0.05F, top});
+  add_prism(model.add(glass(designer)),
+            {{boot, belt}, {screen, belt}, {screen - 0.65F, top}, {boot + 0.4F, top}}, width - 0.16F);
+  add_box(body, {boot + 0.38F, 0.06F - width / 2, top - 0.03F},
+          {screen - 0.63F, width / 2 - 0.06F, top + 0.03F});
+  add_box(body, {van ? -x : -0.3F, 0.05F - width / 2, belt},
+          {van ? 0.2F * x : -0.18F, width / 2 - 0.05F, top});
   add_running_gear(designer, model, 2 * x, width, 0.33F);
   return model.finish(van ? "van" : "car", Kind::kVehicle);
 }
@@ -74,7 +76,8 @@ Object design_bus(Designer& designer, float length_m, float height_m) {
     const float y = side * (kWidth / 2 + 0.01F);
     for (int i = 0; i < count; ++i) {
       const float bottom = side < 0 && i % 4 == 3 ? 0.45F : sill;  // A door.
-      add_card(panes, {0.3F - x + i * pitch, y * 1.004F, bottom}, {pitch - 0.12F, 0, 0}, {0, 0, 0.84F * z - bottom});
+      add_card(panes, {0.3F - x + i * pitch, y * 1.004F, bottom}, {pitch - 0.12F, 0, 0},
+               {0, 0, 0.84F * z - bottom});
     }
     add_card(livery, {-x, y, 0.65F * sill}, {length_m, 0, 0}, {0, 0, 0.27F * sill}, {0, 0}, {4, 0.5F});
     add_card(panes, {side * (x + 0.01F), -1.1F, sill - 0.2F * side}, {0, 2.2F, 0},
@@ -92,7 +95,8 @@ Object design_lorry(Designer& designer) {
             {{x - 1.9F, 0.4F}, {x, 0.4F}, {x, cab - 0.2F}, {x - 0.3F, cab}, {x - 1.9F, cab}}, 2.3F);
   add_box(model.add(glass(designer)), {x - 1.1F, -1.16F, cab - 1.1F}, {x + 0.01F, 1.16F, cab - 0.3F});
   add_box(model.add(designer.plain(designer.grey(0.02, 0.06))), {-x, -1, 0.45F}, {x - 1.9F, 1, 1.05F});
-  const Surface load = designer.chance(0.3) ? Surface{designer.card(Pattern::kPoster).material, 4} : designer.painted();
+  const Surface load =
+      designer.chance(0.3) ? Surface{designer.card(Pattern::kPoster).material, 4} : designer.painted();
   add_box(model.add(load), {-x, -1.25F, 1.05F}, {x - 2.05F, 1.25F, designer.between(2.2, 4)});
   add_running_gear(designer, model, 2 * x, 2.3F, 0.5F);
   return model.finish("lorry", Kind::kVehicle);
