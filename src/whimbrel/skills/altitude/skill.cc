@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/core.hpp>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/skills/altitude/law.h"
