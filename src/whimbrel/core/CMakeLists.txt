@@ -8,4 +8,5 @@ find_package(indicators CONFIG REQUIRED)
 
 whimbrel_library(core
   PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json opencv_core
-  PRIVATE yaml-cpp::yaml-cpp spdlog::spdlog indicators::indicators)
+  PRIVATE opencv_imgcodecs yaml-cpp::yaml-cpp spdlog::spdlog indicators::indicators)
+set_source_files_properties(resize.cc PROPERTIES COMPILE_OPTIONS -O3)

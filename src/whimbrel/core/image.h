@@ -22,6 +22,12 @@ std::vector<fs::path> list_images(const fs::path& folder);
 // Throws InputError if the file is empty, cut short or no image.
 cv::Mat read_image(const fs::path& path);
 
+// The same for data that is not a picture; the flags are cv::imread's.
+cv::Mat decode_image(const fs::path& path, int opencv_flags);
+
+// Names the unreadable files, given their errors. Throws InputError if they are too many to go on without.
+void report_skipped(const std::vector<std::string>& errors, size_t file_count);
+
 // Stretches the whole of an 8-bit image to `size`; each pixel is the mean of the area that it covers.
 // An image of that size already is returned without a copy.
 cv::Mat resize_area(const cv::Mat& image, cv::Size size);

@@ -1,0 +1,4 @@
+find_package(TBB CONFIG REQUIRED)
+
+whimbrel_library(data PUBLIC whimbrel_core PRIVATE opencv_imgcodecs opencv_imgproc TBB::tbb)
+set_source_files_properties(augment.cc PROPERTIES COMPILE_OPTIONS -O3)

@@ -5,25 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "whimbrel/core/files.h"
-#include "whimbrel/core/pinhole.h"
+#include "whimbrel/data/layout.h"
 
 namespace whimbrel {
-
-enum class Split { kTrain, kVal, kTest };
-
-// Everything that decides a data set's bytes. It is stored as DIR/dataset.json.
-struct DatasetDescription {
-  std::string skill;
-  std::vector<std::string> classes;  // Sample::label indexes these, and a trained model keeps their order.
-  Pinhole lens;
-  uint64_t seed = 0;
-  std::string
-      settings;  // The recipe's `collect` section as YAML, and whatever else a resumed run must share.
-  std::string credits;
-  std::vector<std::string> extra_columns;  // The manifest's, after the standard ones.
-  int jpeg_quality = 92;                   // 0 writes PNG.
-};
 
 struct Sample {
   cv::Mat rgb;  // CV_8UC3.
@@ -51,7 +35,7 @@ struct SampleGroup {
 class DatasetWriter {
  public:
   // Starts a data set, or resumes the one in `folder`, finished or not. Throws InputError if that has another
-  // description, unless `overwrite`, which removes it; or if the folder holds other data.
+  // description, or if the folder holds other data. `overwrite` removes an earlier data set of ours first.
   DatasetWriter(fs::path folder, DatasetDescription description, bool overwrite = false);
 
   // Whether this or an earlier run has written the whole group. Thread-safe.

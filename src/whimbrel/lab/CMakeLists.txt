@@ -4,3 +4,4 @@ whimbrel_library(lab PUBLIC whimbrel_sim whimbrel_world_sdf PRIVATE TBB::tbb ope
 
 file(GLOB skills CONFIGURE_DEPENDS altitude/*.cc)
 target_sources(whimbrel_lab PRIVATE ${skills})
+target_link_libraries(whimbrel_lab PUBLIC whimbrel_learn)

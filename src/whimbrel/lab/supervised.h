@@ -37,6 +37,7 @@ struct Score {
   std::string note;
   std::string split;  // "test", or "all" if the data has no test split.
   std::vector<Item> items;
+  std::vector<std::vector<int>> confusion;  // [true class][predicted class]
   size_t skipped = 0;
   double accuracy = 0;
   double balanced_accuracy = 0;       // The mean recall of the classes present.

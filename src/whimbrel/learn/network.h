@@ -57,6 +57,7 @@ struct Node {
     kAdd,
     kConcat,
     kResize,
+    kDepthToSpace,
   };
   Op op = Op::kRelu;
   std::string name;             // Of the value that it makes.
@@ -64,7 +65,7 @@ struct Node {
   std::vector<int> parameters;  // Further operands, from Network::parameters.
   Shape shape;
   int kernel = 1;
-  int stride = 1;  // Also kResize's factor.
+  int stride = 1;  // Also the factor of kResize and kDepthToSpace.
   int padding = 0;
   int dilation = 1;
   int groups = 1;

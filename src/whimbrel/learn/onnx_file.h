@@ -17,6 +17,7 @@ struct Normalisation {
 
 // The bytes of a model file. A network of images takes bytes as [batch, height, width, RGB], and one of
 // vectors takes floats as [batch, features]. An output named "classes" goes through a softmax.
+// Batch norm stays in the file, for fine-tuning; ONNX Runtime folds it into the convolutions on loading.
 std::string to_onnx(const Network& network, const Weights& weights, const Normalisation& normalisation,
                     const ModelInfo& info);
 

@@ -45,6 +45,13 @@ struct TrainingRecord {
 // collection.
 void check_training_recipe(const Config& recipe, int class_count);
 
+// What the trainer leaves in job.out.
+inline constexpr const char* kModelFile = "model.onnx";
+inline constexpr const char* kRecordFile = "training.json";
+
+std::string to_text(const TrainingRecord& record);
+TrainingRecord parse_record(const std::string& text);
+
 // Runs the job in whimbrel-train, the only program that loads LibTorch.
 TrainingRecord run_trainer(const TrainingJob& job, int threads);
 

@@ -1,0 +1,161 @@
+#include "whimbrel/infer/model.h"
+
+#include <onnxruntime_cxx_api.h>
+
+#include <algorithm>
+#include <array>
+#include <opencv2/core.hpp>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
+
+namespace whimbrel {
+namespace {
+
+const Ort::Env& environment() {
+  static const Ort::Env env = [] {
+    Ort::Env made(ORT_LOGGING_LEVEL_FATAL, "whimbrel");
+    made.DisableTelemetryEvents();
+    return made;
+  }();
+  return env;
+}
+
+Ort::Session open_session(const fs::path& path) {
+  const std::string bytes = read_file(path);
+  const Ort::Env& env = environment();
+  Ort::SessionOptions options;
+  options.SetIntraOpNumThreads(1);  // With one, there is no pool whose threads could spin.
+  options.SetInterOpNumThreads(1);
+  options.DisableCpuMemArena();
+  return {env, bytes.data(), bytes.size(), options};
+}
+
+Metadata metadata_of(const Ort::Session& session) {
+  const Ort::AllocatorWithDefaultOptions allocator;
+  const Ort::ModelMetadata stored = session.GetModelMetadata();
+  Metadata metadata;
+  for (const auto& key : stored.GetCustomMetadataMapKeysAllocated(allocator)) {
+    metadata[key.get()] = stored.LookupCustomMetadataMapAllocated(key.get(), allocator).get();
+  }
+  return metadata;
+}
+
+std::span<float> values_of(Ort::Value& tensor) {
+  return {tensor.GetTensorMutableData<float>(), tensor.GetTensorTypeAndShapeInfo().GetElementCount()};
+}
+
+}  // namespace
+
+struct Model::Session {
+  explicit Session(const fs::path& file)
+      : path(file),
+        runtime(open_session(file)),
+        info(parse_metadata(metadata_of(runtime), file.string())),
+        input_name(runtime.GetInputNames().at(0)),
+        output_names(runtime.GetOutputNames()) {}
+
+  template <class Element>
+  std::vector<Ort::Value> run(std::span<const Element> input, const std::vector<int64_t>& shape) const {
+    const Ort::Value tensor = Ort::Value::CreateTensor(memory, const_cast<Element*>(input.data()),
+                                                       input.size(), shape.data(), shape.size());
+    const char* input_text = input_name.c_str();
+    std::vector<const char*> output_texts(output_names.size());
+    std::ranges::transform(output_names, output_texts.begin(), &std::string::c_str);
+    return runtime.Run(Ort::RunOptions(nullptr), &input_text, &tensor, 1, output_texts.data(),
+                       output_texts.size());
+  }
+
+  fs::path path;
+  mutable Ort::Session runtime;  // Run is thread-safe, though not const.
+  ModelInfo info;
+  std::string input_name;
+  std::vector<std::string> output_names;
+  Ort::MemoryInfo memory = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
+};
+
+int Prediction::best_class() const {
+  return static_cast<int>(std::ranges::max_element(probabilities) - probabilities.begin());
+}
+
+Model::Model(const std::string& name_or_path) {
+  const fs::path file = find_resource("models", name_or_path, ".onnx");
+  try {
+    session_ = std::make_shared<const Session>(file);
+    // A trial run finds a damaged file on the ground, and takes the first run's delay out of the flight.
+    std::vector<float> outputs;
+    if (info().kind == ModelInfo::Kind::kPolicy) {
+      outputs = act(std::vector<float>(info().input_size.width));
+    } else {
+      const Prediction trial = predict(cv::Mat(info().input_size, CV_8UC3, cv::Scalar::all(128)));
+      outputs = trial.probabilities;
+      if (outputs.size() != info().classes.size()) {
+        throw InputError("{} names {} classes but predicts {}; train it again", file.string(),
+                         info().classes.size(), outputs.size());
+      }
+      for (const auto& [name, channels] : trial.maps) {
+        for (const cv::Mat& map : channels) outputs.push_back(static_cast<float>(cv::sum(map)[0]));
+      }
+    }
+    if (!cv::checkRange(outputs))
+      throw InputError("{} gives NaN or infinity; copy or train it again", file.string());
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw InputError("{} is cut short, damaged or not an ONNX model; copy it again ({})", file.string(),
+                     error.what());
+  }
+}
+
+const fs::path& Model::path() const { return session_->path; }
+const ModelInfo& Model::info() const { return session_->info; }
+
+bool Model::has_output(const std::string& name) const {
+  return std::ranges::find(session_->output_names, name) != session_->output_names.end();
+}
+
+void Model::require(ModelInfo::Kind kind) const {
+  if (info().kind == kind) return;
+  const std::array names = {"an image classifier", "a control policy"};
+  throw InputError("{} is {}, and this needs {}", path().string(), names.at(static_cast<size_t>(info().kind)),
+                   names.at(static_cast<size_t>(kind)));
+}
+
+Prediction Model::predict(const cv::Mat& rgb) const {
+  require(ModelInfo::Kind::kClassifier);
+  CV_Assert(rgb.type() == CV_8UC3);
+  cv::Mat input = resize_area(rgb, info().input_size);
+  if (!input.isContinuous()) input = input.clone();
+  std::vector<Ort::Value> outputs =
+      session_->run<uint8_t>({input.data, 3 * input.total()}, {1, input.rows, input.cols, 3});
+  Prediction prediction;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const std::string& name = session_->output_names[i];
+    const std::span<float> values = values_of(outputs[i]);
+    if (name == "classes") {
+      prediction.probabilities.assign(values.begin(), values.end());
+      continue;
+    }
+    const std::vector<int64_t> shape = outputs[i].GetTensorTypeAndShapeInfo().GetShape();
+    const cv::Size grid(static_cast<int>(shape.at(3)), static_cast<int>(shape.at(2)));
+    for (int64_t channel = 0; channel < shape[1]; ++channel) {
+      prediction.maps[name].push_back(cv::Mat(grid, CV_32F, &values[channel * grid.area()]).clone());
+    }
+  }
+  return prediction;
+}
+
+std::vector<float> Model::act(std::span<const float> observations) const {
+  require(ModelInfo::Kind::kPolicy);
+  const int64_t features = info().input_size.width;
+  const auto count = std::ssize(observations);
+  if (features < 1 || count % features != 0) {
+    throw InputError("{} takes {} numbers and was given {}; it is for another task", path().string(),
+                     features, count);
+  }
+  std::vector<Ort::Value> outputs = session_->run(observations, {count / features, features});
+  const std::span<float> actions = values_of(outputs.front());
+  return {actions.begin(), actions.end()};
+}
+
+}  // namespace whimbrel

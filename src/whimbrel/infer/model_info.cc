@@ -1,0 +1,77 @@
+#include "whimbrel/infer/model_info.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "whimbrel/core/config_value.h"
+#include "whimbrel/core/error.h"
+#include "whimbrel/core/frames.h"
+
+namespace whimbrel {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kFormatVersion = 1;
+constexpr const char* kFormatKey = "whimbrel_format";
+constexpr const char* kResizeRule = "stretch_area";
+
+// Protocol buffers' strings must be UTF-8, and a folder's name need not be.
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+std::string as_utf8(const std::string& text) { return Json::parse(dump(text)); }
+
+}  // namespace
+
+std::optional<int> ModelInfo::find_class(const std::string& name) const {
+  const auto found = std::ranges::find(classes, lower_case(as_utf8(name)), lower_case);
+  return found == classes.end() ? std::nullopt : std::optional<int>(found - classes.begin());
+}
+
+Metadata to_metadata(const ModelInfo& info) {
+  const bool is_policy = info.kind == ModelInfo::Kind::kPolicy;
+  Metadata metadata = {{kFormatKey, dump(kFormatVersion)},
+                       {"kind", is_policy ? "policy" : "classifier"},
+                       {"skill", info.skill},
+                       {"classes", dump(info.classes)},
+                       {"input_size", dump({info.input_size.width, info.input_size.height})},
+                       {"recipe", as_utf8(info.recipe)},
+                       {"credits", as_utf8(info.credits)}};
+  if (!is_policy) metadata["resize"] = kResizeRule;
+  if (info.horizontal_fov_rad)
+    metadata["horizontal_fov_deg"] = fmt::format("{:.12g}", *info.horizontal_fov_rad * 180 / kPi);
+  return metadata;
+}
+
+ModelInfo parse_metadata(const Metadata& metadata, const std::string& file) {
+  if (!metadata.contains(kFormatKey)) {
+    throw InputError("{} is an ONNX file without Whimbrel's metadata; use one that `whimbrel train` wrote",
+                     file);
+  }
+  const auto text = [&](const std::string& key) {
+    if (!metadata.contains(key)) throw InputError("{}: its metadata lacks '{}'; train it again", file, key);
+    return metadata.at(key);
+  };
+  try {
+    const bool is_policy = text("kind") == "policy";
+    if (Json::parse(text(kFormatKey)).get<int>() > kFormatVersion ||
+        (!is_policy && (text("kind") != "classifier" || text("resize") != kResizeRule))) {
+      throw InputError("{} is a {} of format {} from a newer Whimbrel; upgrade this one", file, text("kind"),
+                       text(kFormatKey));
+    }
+    const Json size = Json::parse(text("input_size"));
+    ModelInfo info{.kind = is_policy ? ModelInfo::Kind::kPolicy : ModelInfo::Kind::kClassifier,
+                   .skill = text("skill"),
+                   .classes = Json::parse(text("classes")),
+                   .input_size = {size.at(0).get<int>(), size.at(1).get<int>()},
+                   .recipe = text("recipe"),
+                   .credits = text("credits")};
+    if (metadata.contains("horizontal_fov_deg")) {
+      info.horizontal_fov_rad = Json::parse(text("horizontal_fov_deg")).get<double>() * kPi / 180;
+    }
+    return info;
+  } catch (const Json::exception& error) {
+    throw InputError("{}: its metadata is damaged ({}); copy or train it again", file, error.what());
+  }
+}
+
+}  // namespace whimbrel

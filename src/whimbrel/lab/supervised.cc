@@ -1,0 +1,58 @@
+#include "whimbrel/lab/supervised.h"
+
+#include <tbb/global_control.h>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/data/dataset.h"
+
+namespace whimbrel {
+namespace {
+
+Plot curve(const TrainingRecord& record, const std::string& title, const std::string& unit,
+           double Metrics::* metric) {
+  const auto style = record.epochs.size() > 1 ? Series::Style::kLine : Series::Style::kPoints;
+  Series train{.name = "training (augmented)", .style = style};
+  Series validation{.name = "validation", .style = style};
+  for (const TrainingRecord::Epoch& epoch : record.epochs) {
+    train.x.push_back(static_cast<double>(train.x.size() + 1));
+    train.y.push_back(epoch.train.*metric);
+    validation.y.push_back(epoch.validation.*metric);
+  }
+  validation.x = train.x;
+  return {.title = title, .x_label = "epoch", .y_label = unit, .series = {train, validation}};
+}
+
+Section learning_curves(const TrainingRecord& record) {
+  const Metrics& last = record.epochs.back().validation;
+  const Headlines headlines{{{fmt::format("{:.1f}%", 100 * last.accuracy), "validation accuracy"},
+                             {fmt::format("{:.1f}%", 100 * last.balanced_accuracy), "balanced over classes"},
+                             {std::to_string(record.samples - record.validation_samples), "training images"},
+                             {fmt::format("{:.0f}", record.images_per_s), "images a second"}}};
+  Section section{"Training",
+                  {headlines, curve(record, "Loss", "loss", &Metrics::loss),
+                   curve(record, "Accuracy", "share right", &Metrics::accuracy)}};
+  if (last.depth_error > 0)
+    section.figures.emplace_back(
+        curve(record, "Depth error", "mean |ln(predicted / true)|", &Metrics::depth_error));
+  return section;
+}
+
+}  // namespace
+
+TrainedModel train_supervised(const TrainingJob& job) {
+  const fs::path model = job.out / kModelFile;
+  refuse_overwrite(model, job.overwrite);
+  std::error_code error;
+  fs::create_directories(job.out, error);
+  if (error)
+    throw InputError("cannot make the folder {}: {}; choose another --out", job.out.string(),
+                     error.message());
+  // These are checked here, where errors can name the recipe's own file and line.
+  check_training_recipe(job.recipe, static_cast<int>(Dataset::open(job.data).classes.size()));
+  if (!job.init.empty()) Model(job.init).require(ModelInfo::Kind::kClassifier);
+  const size_t threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  const TrainingRecord record = run_trainer(job, static_cast<int>(threads));
+  return {model, record, {learning_curves(record)}};
+}
+
+}  // namespace whimbrel

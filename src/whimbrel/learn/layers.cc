@@ -1,0 +1,228 @@
+#include "whimbrel/learn/layers.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "whimbrel/core/config_value.h"
+#include "whimbrel/core/error.h"
+
+namespace whimbrel {
+namespace {
+
+using Op = Node::Op;
+using Role = Parameter::Role;
+
+constexpr int kMostChannels = 65'536;
+
+// One layer while it is built. Each node that it emits reads the one before.
+struct Layer {
+  Shape shape() const { return network.shape_of(values.front()); }
+
+  Shape map_shape() const {
+    if (shape().size() != 3) config.fail("this layer needs a map, and its input is a vector");
+    return shape();
+  }
+
+  int integer(const std::string& key, int value, int most) const {
+    config.read(key, value, 1, most);
+    return value;
+  }
+
+  int size(const std::string& key) const {
+    return lower_case(config[key].text()) == "outputs" ? output_count : config[key].integer(1, kMostChannels);
+  }
+
+  int parameter(const std::string& suffix, const Shape& of, Role role, float mean = 0, float deviation = 0) {
+    network.parameters.push_back({name + "." + suffix, of, role, mean, deviation, network.weight_count()});
+    return static_cast<int>(network.parameters.size()) - 1;
+  }
+
+  void emit(Node node) {
+    node.name = fmt::format("{}/{}", name, network.nodes.size());
+    node.inputs = values;
+    network.nodes.push_back(node);
+    values = {static_cast<int>(network.nodes.size())};
+  }
+
+  Network& network;
+  const Config& config;
+  const std::string& name;
+  std::vector<int> values;
+  int output_count;
+};
+
+std::string activation_of(const Layer& layer) {
+  const Config given = layer.config["activation"];
+  return given ? given.choice({"none", "relu", "tanh", "sigmoid"}) : "none";
+}
+
+void activate(Layer& layer) {
+  const std::map<std::string, Op> ops = {{"relu", Op::kRelu}, {"tanh", Op::kTanh}, {"sigmoid", Op::kSigmoid}};
+  if (const auto op = ops.find(activation_of(layer)); op != ops.end())
+    layer.emit({.op = op->second, .shape = layer.shape()});
+}
+
+// What convolutions and linear layers share: a weight, then a bias or batch norm, then an activation.
+void emit_weighted(Layer& layer, Node node, const Shape& weight_shape) {
+  const bool batch_norm = layer.config["batch_norm"] && layer.config["batch_norm"].boolean();
+  const bool is_head = !batch_norm && activation_of(layer) == "none";
+  const Shape channels = {weight_shape[0]};
+  const auto fan_in = static_cast<float>(element_count(weight_shape)) / static_cast<float>(channels[0]);
+  node.parameters = {layer.parameter("weight", weight_shape, is_head ? Role::kHead : Role::kHidden, 0,
+                                     (is_head ? 0.3F : 1) / std::sqrt(fan_in))};
+  if (!batch_norm) node.parameters.push_back(layer.parameter("bias", channels, Role::kOffset));
+  layer.emit(node);
+  if (batch_norm) {
+    layer.emit({.op = Op::kBatchNorm,
+                .parameters = {layer.parameter("gain", channels, Role::kOffset, 1),
+                               layer.parameter("bias", channels, Role::kOffset),
+                               layer.parameter("mean", channels, Role::kStatistic),
+                               layer.parameter("variance", channels, Role::kStatistic, 1)},
+                .shape = node.shape});
+  }
+  activate(layer);
+}
+
+Shape after_window(const Layer& layer, const Node& node, int64_t channels) {
+  const Shape in = layer.map_shape();
+  const int64_t lost = node.dilation * (node.kernel - 1) + 1 - 2 * node.padding;
+  if (in[1] < lost || in[2] < lost) {
+    layer.config.fail(fmt::format(
+        "its window does not fit a map of {}x{}; use a larger image or fewer strides", in[2], in[1]));
+  }
+  return {channels, (in[1] - lost) / node.stride + 1, (in[2] - lost) / node.stride + 1};
+}
+
+void conv(Layer& layer) {
+  Node node{.op = Op::kConv,
+            .kernel = layer.integer("kernel", 3, 31),
+            .stride = layer.integer("stride", 1, 31),
+            .dilation = layer.integer("dilation", 1, 64),
+            .groups = layer.integer("groups", 1, kMostChannels)};
+  const Config padding = layer.config["padding"];
+  if (!padding || padding.choice({"same", "valid"}) == "same") {
+    node.padding = std::max(0, node.dilation * (node.kernel - 1) + 2 - node.stride) / 2;
+  }
+  const int64_t channels = layer.map_shape()[0];
+  const int filters = layer.size("filters");
+  if (channels % node.groups != 0 || filters % node.groups != 0) {
+    layer.config["groups"].fail(
+        fmt::format("must divide both {} input channels and {} filters", channels, filters));
+  }
+  node.shape = after_window(layer, node, filters);
+  emit_weighted(layer, node, {filters, channels / node.groups, node.kernel, node.kernel});
+}
+
+void flatten(Layer& layer) {
+  if (layer.shape().size() > 1) layer.emit({.op = Op::kFlatten, .shape = {element_count(layer.shape())}});
+}
+
+void linear(Layer& layer) {
+  flatten(layer);
+  const int units = layer.size("units");
+  emit_weighted(layer, {.op = Op::kGemm, .shape = {units}}, {units, layer.shape()[0]});
+}
+
+template <Op kPool>
+void pool(Layer& layer) {
+  Node node{.op = kPool, .kernel = layer.integer("kernel", 2, 64)};
+  node.stride = layer.integer("stride", node.kernel, 64);
+  node.shape = after_window(layer, node, layer.shape()[0]);
+  layer.emit(node);
+}
+
+void global_pool(Layer& layer) {
+  layer.emit({.op = Op::kGlobalAveragePool, .shape = {layer.map_shape()[0], 1, 1}});
+}
+
+void dropout(Layer& layer) {
+  layer.emit({.op = Op::kDropout, .shape = layer.shape(), .drop_rate = layer.config["rate"].number(0, 0.95)});
+}
+
+void add(Layer& layer) {
+  const int first = layer.values[0];
+  const Shape shape = layer.shape();
+  const Shape per_channel = {shape[0], 1, 1};
+  layer.values = {layer.values[1]};
+  if (shape.size() == 3 && layer.shape() == Shape{shape[0]})
+    layer.emit({.op = Op::kReshape, .shape = per_channel});
+  if (layer.shape() != shape && (shape.size() != 3 || layer.shape() != per_channel)) {
+    layer.config.fail(fmt::format(
+        "cannot add {} to {}; the second needs the first's shape, or one value for each of its channels",
+        layer.shape(), shape));
+  }
+  layer.values.insert(layer.values.begin(), first);
+  layer.emit({.op = Op::kAdd, .shape = shape});
+  activate(layer);
+}
+
+void concat(Layer& layer) {
+  Shape shape = layer.shape();
+  const Shape other = layer.network.shape_of(layer.values[1]);
+  if (!std::equal(shape.begin() + 1, shape.end(), other.begin() + 1, other.end())) {
+    layer.config.fail(fmt::format("cannot join {} and {}; they may differ only in channels", shape, other));
+  }
+  shape[0] += other[0];
+  layer.emit({.op = Op::kConcat, .shape = shape});
+}
+
+template <Op kEnlarge>
+void enlarge(Layer& layer) {
+  const Shape in = layer.map_shape();
+  const int factor = layer.integer("factor", 2, 16);
+  const int channels_per_cell = kEnlarge == Op::kDepthToSpace ? factor * factor : 1;
+  if (in[0] % channels_per_cell != 0)
+    layer.config.fail(fmt::format("its input needs a multiple of {} channels", channels_per_cell));
+  layer.emit({.op = kEnlarge,
+              .shape = {in[0] / channels_per_cell, in[1] * factor, in[2] * factor},
+              .stride = factor});
+}
+
+void position_bias(Layer& layer) {
+  layer.emit({.op = Op::kAdd,
+              .parameters = {layer.parameter("bias", layer.map_shape(), Role::kOffset)},
+              .shape = layer.shape()});
+}
+
+struct LayerType {
+  void (*build)(Layer&);
+  std::vector<std::string> keys;
+  size_t input_count = 1;
+};
+
+const std::map<std::string, LayerType> kLayerTypes = {
+    {"conv",
+     {conv, {"filters", "kernel", "stride", "dilation", "groups", "padding", "batch_norm", "activation"}}},
+    {"linear", {linear, {"units", "batch_norm", "activation"}}},
+    {"max_pool", {pool<Op::kMaxPool>, {"kernel", "stride"}}},
+    {"average_pool", {pool<Op::kAveragePool>, {"kernel", "stride"}}},
+    {"global_pool", {global_pool, {}}},
+    {"flatten", {flatten, {}}},
+    {"dropout", {dropout, {"rate"}}},
+    {"add", {add, {"activation"}, 2}},
+    {"concat", {concat, {}, 2}},
+    {"upsample", {enlarge<Op::kResize>, {"factor"}}},
+    {"pixel_shuffle", {enlarge<Op::kDepthToSpace>, {"factor"}}},
+    {"position_bias", {position_bias, {}}},
+};
+
+}  // namespace
+
+int add_layer(Network& network, const Config& layer, const std::string& name, const std::vector<int>& inputs,
+              int output_count) {
+  std::vector<std::string> type_names;
+  type_names.reserve(kLayerTypes.size());
+  for (const auto& entry : kLayerTypes) type_names.push_back(entry.first);
+  LayerType type = kLayerTypes.at(layer["type"].choice(type_names));
+  type.keys.insert(type.keys.end(), {"name", "type", "from"});
+  layer.allow_keys(type.keys);
+  if (inputs.size() != type.input_count) {
+    layer["from"].fail(type.input_count == 1 ? "name one layer" : "name two layers, such as [a, b]");
+  }
+  Layer building{network, layer, name, inputs, output_count};
+  type.build(building);
+  return building.values.front();
+}
+
+}  // namespace whimbrel

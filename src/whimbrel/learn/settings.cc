@@ -1,0 +1,97 @@
+#include "whimbrel/learn/settings.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace whimbrel {
+namespace {
+
+constexpr float kNearestDepthM = 0.1F;
+
+DepthLoss parse_depth(const Config& config) {
+  config.allow_keys({"weight", "far_m", "near_m", "near_weight", "too_far_weight"});
+  DepthLoss loss;
+  config.read("weight", loss.weight, 1e-3, 100);
+  config.read("far_m", loss.far_m, 1, 650);
+  config.read("near_m", loss.near_m, 0, 650);
+  config.read("near_weight", loss.near_weight, 0.01, 100);
+  config.read("too_far_weight", loss.too_far_weight, 0.01, 100);
+  return loss;
+}
+
+}  // namespace
+
+float DepthLoss::log_in_range(float depth_m) const {
+  return std::log(std::clamp(depth_m, kNearestDepthM, static_cast<float>(far_m)));
+}
+
+TrainSettings TrainSettings::parse(const Config& config) {
+  config.allow_keys({"epochs", "batch_size", "optimizer", "learning_rate", "fine_tune_rate", "weight_decay",
+                     "schedule", "warmup", "bfloat16", "cache_mb", "class_weight", "balance_classes",
+                     "label_smoothing", "depth", "augment"});
+  TrainSettings settings;
+  config.read("epochs", settings.epochs, 1, 100'000);
+  config.read("batch_size", settings.batch_size, 2, 4096);
+  // Both are in the order of Optimizer.
+  const std::vector<std::string> names = {"muon", "adamw", "adam", "sgd", "rmsprop", "adagrad", "adadelta"};
+  constexpr std::array kUsualRates = {0.005, 0.001, 0.001, 0.01, 0.001, 0.01, 1.0};
+  const auto index =
+      config["optimizer"] ? std::ranges::find(names, config["optimizer"].choice(names)) - names.begin() : 0;
+  settings.optimizer = static_cast<Optimizer>(index);
+  settings.learning_rate = kUsualRates.at(index);
+  config.read("learning_rate", settings.learning_rate, 1e-9, 100);
+  config.read("fine_tune_rate", settings.fine_tune_rate, 1e-6, 1);
+  config.read("weight_decay", settings.weight_decay, 0, 1);
+  if (config["schedule"]) settings.cosine = config["schedule"].choice({"cosine", "constant"}) == "cosine";
+  config.read("warmup", settings.warmup, 0, 0.9);
+  config.read("bfloat16", settings.bfloat16);
+  config.read("cache_mb", settings.cache_mb, 0, 10'000'000);
+  config.read("class_weight", settings.class_weight, 1e-3, 100);
+  config.read("balance_classes", settings.balance_classes);
+  config.read("label_smoothing", settings.label_smoothing, 0, 0.5);
+  settings.depth = parse_depth(config["depth"]);
+  settings.augment = Augmentation::parse(config["augment"]);
+  return settings;
+}
+
+double TrainSettings::schedule(int64_t step, int64_t step_count) const {
+  const double done = (static_cast<double>(step) + 0.5) / static_cast<double>(step_count);
+  if (done < warmup) return done / warmup;
+  return cosine ? 0.5 + 0.5 * std::cos(kPi * (done - warmup) / (1 - warmup)) : 1;
+}
+
+cv::Size input_size_of(const Config& recipe) {
+  return {recipe["camera"]["width"].integer(4, 4096), recipe["camera"]["height"].integer(4, 4096)};
+}
+
+Network image_network_of(const Config& recipe, int class_count) {
+  const cv::Size size = input_size_of(recipe);
+  Network network = Network::parse(recipe["network"], {3, size.height, size.width}, class_count);
+  const Config outputs = recipe["network"]["outputs"];
+  if (!network.outputs.contains("classes")) outputs.fail("one output must be a layer named 'classes'");
+  for (const auto& [name, value] : network.outputs) {
+    const Shape& shape = network.shape_of(value);
+    if (name == "classes") {
+      if (shape == Shape{class_count}) continue;
+      outputs.fail(
+          fmt::format("'classes' has the shape {} for {} classes; make it linear, with 'units: outputs'",
+                      shape, class_count));
+    }
+    if (name != "depth")
+      outputs.fail(fmt::format("there are no labels for '{}'; use 'classes' and 'depth'", name));
+    if (shape.size() != 3 || shape[0] != 2)
+      outputs.fail(fmt::format("'depth' has the shape {}; make it a map of 2 channels", shape));
+  }
+  return network;
+}
+
+cv::Size depth_grid_of(const Network& network) {
+  if (!network.outputs.contains("depth")) return {};
+  const Shape& shape = network.shape_of(network.outputs.at("depth"));
+  return {static_cast<int>(shape[2]), static_cast<int>(shape[1])};
+}
+
+}  // namespace whimbrel

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "whimbrel/learn/training_job.h"
+
+namespace whimbrel {
+
+// Sums over samples, from which the metrics follow.
+struct Tally {
+  explicit Tally(size_t class_count = 0) : confusion(class_count, std::vector<int>(class_count)) {}
+
+  Tally& operator+=(const Tally& other);
+  Metrics metrics() const;
+
+  std::vector<std::vector<int>> confusion;  // [true class][predicted class]
+  double loss = 0;
+  double depth_error = 0;
+  double depth_cells = 0;
+};
+
+}  // namespace whimbrel

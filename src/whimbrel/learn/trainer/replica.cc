@@ -1,0 +1,167 @@
+#include "whimbrel/learn/trainer/replica.h"
+
+#include <ATen/core/Tensor.h>
+#include <ATen/cpu/Utils.h>
+#include <ATen/ops/avg_pool2d.h>
+#include <ATen/ops/batch_norm.h>
+#include <ATen/ops/cat.h>
+#include <ATen/ops/conv2d.h>
+#include <ATen/ops/from_blob.h>
+#include <ATen/ops/linear.h>
+#include <ATen/ops/max_pool2d.h>
+#include <ATen/ops/pixel_shuffle.h>
+#include <ATen/ops/upsample_nearest2d.h>
+#include <torch/csrc/autograd/autograd.h>
+
+#include "whimbrel/learn/trainer/loss.h"
+
+namespace whimbrel {
+namespace {
+
+using at::Tensor;
+using Op = Node::Op;
+using Role = Parameter::Role;
+
+constexpr double kBatchNormEpsilon = 1e-5;  // ONNX's default.
+
+Tensor view_of(Weights& weights, const Parameter& parameter) {
+  return at::from_blob(&weights[parameter.offset], parameter.shape);
+}
+
+Tensor dropped_out(const Tensor& x, double rate, Random& random) {
+  std::vector<float> mask(x.numel());
+  for (float& kept : mask) kept = random.chance(rate) ? 0 : static_cast<float>(1 / (1 - rate));
+  return x.mul(at::from_blob(mask.data(), x.sizes()).to(x.scalar_type(), false, true));
+}
+
+// `in` holds the node's inputs and then its parameters, as in ONNX. `random` is null outside training.
+Tensor apply(const Node& node, const std::vector<Tensor>& in, Random* random) {
+  const Tensor& x = in[0];
+  const Tensor bias = in.size() > 2 ? in[2] : Tensor();
+  switch (node.op) {
+    case Op::kConv:
+      return at::conv2d(x, in[1], bias, node.stride, node.padding, node.dilation, node.groups);
+    case Op::kBatchNorm:
+      return at::batch_norm(x, in[1], bias, in[3], in[4], random != nullptr, 1, kBatchNormEpsilon, false);
+    case Op::kGemm:
+      return at::linear(x, in[1], bias);
+    case Op::kRelu:
+      return x.relu_();  // An activation is its input's only reader.
+    case Op::kTanh:
+      return x.tanh();
+    case Op::kSigmoid:
+      return x.sigmoid();
+    case Op::kMaxPool:
+      return at::max_pool2d(x, node.kernel, node.stride);
+    case Op::kAveragePool:
+      return at::avg_pool2d(x, node.kernel, node.stride);
+    case Op::kGlobalAveragePool:
+      return x.mean({2, 3}, true);
+    case Op::kFlatten:
+      return x.flatten(1);
+    case Op::kReshape:
+      return x.unflatten(1, node.shape);
+    case Op::kDropout:
+      return random != nullptr ? dropped_out(x, node.drop_rate, *random) : x;
+    case Op::kAdd:
+      return x.add(in[1].to(x.scalar_type()));
+    case Op::kConcat:
+      return at::cat(in, 1);
+    case Op::kResize:
+      return at::upsample_nearest2d(x, {node.shape[1], node.shape[2]});
+    case Op::kDepthToSpace:
+      return at::pixel_shuffle(x, node.stride);
+  }
+  throw std::logic_error("an operator has no LibTorch form");
+}
+
+}  // namespace
+
+struct Replica::Tensors {
+  struct Pass {
+    Tally tally;
+    std::vector<Tensor> outputs;
+    std::vector<Tensor> output_gradients;
+  };
+
+  Pass forward(const Shard& shard, const std::vector<Tensor>& operands, Random* random) const {
+    const Network& network = task.network;
+    const auto count = std::ssize(shard.labels);
+    // The bytes' own order is channels-last, which the convolutions are fastest in.
+    const Tensor bytes = at::from_blob(const_cast<uint8_t*>(shard.pixels.data()),
+                                       {count, network.input[1], network.input[2], 3}, at::kByte);
+    std::vector<Tensor> values = {bytes.to(type).sub_(kPixelMean).mul_(kPixelGain).permute({0, 3, 1, 2})};
+    for (const Node& node : network.nodes) {
+      std::vector<Tensor> in;
+      in.reserve(node.inputs.size() + node.parameters.size());
+      for (const int value : node.inputs) in.push_back(values[value]);
+      for (const int parameter : node.parameters) in.push_back(operands[parameter]);
+      values.push_back(apply(node, in, random));
+    }
+    Pass pass{Tally(task.info.classes.size())};
+    for (const auto& [name, value] : network.outputs) {
+      const Tensor copy = values[value].detach().to(at::kFloat, false, true, at::MemoryFormat::Contiguous);
+      const std::span<float> numbers(copy.data_ptr<float>(), copy.numel());
+      if (name == "classes") {
+        class_loss(task, shard, numbers, pass.tally);
+      } else {
+        depth_loss(task.settings.depth, shard, numbers, pass.tally);
+      }
+      pass.outputs.push_back(values[value]);
+      pass.output_gradients.push_back(copy.div_(count).to(type));
+    }
+    return pass;
+  }
+
+  const Task& task;
+  at::ScalarType type;
+  std::vector<Tensor> parameters;
+};
+
+Replica::Replica(const Task& task, Weights& weights, Mode mode) {
+  const bool training = mode == Mode::kTrain;
+  // Without the instructions, bfloat16 is emulated and slower than float.
+  const bool halve = training && task.settings.bfloat16 && at::cpu::is_avx512_bf16_supported();
+  tensors_ = std::make_unique<Tensors>(task, halve ? at::kBFloat16 : at::kFloat);
+  std::vector<Tensor>& parameters = tensors_->parameters;
+  for (const Parameter& parameter : task.network.parameters)
+    parameters.push_back(view_of(weights, parameter));
+  for (const Node& node : task.network.nodes) {
+    if (node.op != Op::kConv && node.op != Op::kGemm) continue;
+    for (const int index : node.parameters) {
+      const bool is_kernel = parameters[index].dim() == 4;
+      parameters[index] =
+          parameters[index].to(tensors_->type, false, false,
+                               is_kernel ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous);
+    }
+  }
+}
+
+Replica::~Replica() = default;
+
+Tally Replica::backpropagate(const Shard& shard, Random random, Weights& gradient) const {
+  const std::vector<Parameter>& parameters = tensors_->task.network.parameters;
+  gradient.resize(tensors_->task.network.weight_count());
+  std::vector<Tensor> operands;
+  std::vector<Tensor> learnt;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i].role == Role::kStatistic) {
+      operands.push_back(view_of(gradient, parameters[i]));
+    } else {
+      operands.push_back(learnt.emplace_back(tensors_->parameters[i].detach().requires_grad_()));
+    }
+  }
+  const Tensors::Pass pass = tensors_->forward(shard, operands, &random);
+  const std::vector<Tensor> found = torch::autograd::grad(pass.outputs, learnt, pass.output_gradients);
+  auto next = found.begin();
+  for (const Parameter& parameter : parameters) {
+    if (parameter.role != Role::kStatistic) view_of(gradient, parameter).copy_(*next++);
+  }
+  return pass.tally;
+}
+
+Tally Replica::evaluate(const Shard& shard) const {
+  return tensors_->forward(shard, tensors_->parameters, nullptr).tally;
+}
+
+}  // namespace whimbrel
