@@ -42,11 +42,15 @@ class Autopilot {
 
  private:
   Vec3 move_reference(const Estimate& estimate, const VelocityCommand& command, double step_s);
-  Vec3 drag_W(const Vec3& velocity_W) const;
+  Vec3 drag_W(const Estimate& estimate) const;
   Vec3 limited(const Vec3& thrust_W) const;
 
-  Airframe airframe_;
   AutopilotOptions options_;
+  double top_thrust_m_s2_;
+  double lag_s_;
+  double rotor_drag_per_s_;
+  double body_drag_per_m_;
+
   Vec3 reference_W_ = Vec3::Zero();
   Vec3 reference_velocity_W_ = Vec3::Zero();
   double yaw_rad_ = 0;

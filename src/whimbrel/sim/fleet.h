@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "whimbrel/core/command.h"
@@ -55,6 +56,13 @@ class Fleet {
   double impact_m_s(int vehicle) const;
 
  private:
+  std::pair<FleetBlock&, size_t> locate(size_t vehicle) {
+    return {blocks_[vehicle / kBlockLanes], vehicle % kBlockLanes};
+  }
+  std::pair<const FleetBlock&, size_t> locate(size_t vehicle) const {
+    return {blocks_[vehicle / kBlockLanes], vehicle % kBlockLanes};
+  }
+
   int count_;
   FleetLayout layout_;
   std::vector<FleetBlock> blocks_;
