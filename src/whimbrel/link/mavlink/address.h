@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "whimbrel/core/files.h"
+#include "whimbrel/link/mavlink/port.h"
+
+namespace whimbrel::mavlink {
+
+using SigningKey = std::array<uint8_t, 32>;
+
+// udp://[HOST]:PORT (we listen), udpout://HOST:PORT, tcp://[HOST]:PORT or serial://DEVICE:BAUD, then
+// optionally ?system=ID&key=FILE. HOST is loopback if it is left out.
+struct Address {
+  std::string scheme;
+  std::string place;  // The host or device.
+  int number = 0;     // The port or baud rate.
+  std::optional<int> system;
+  std::optional<SigningKey> key;
+
+  static Address parse(const std::string& url);  // Throws InputError.
+  std::unique_ptr<Port> open() const;
+  bool slow() const { return scheme == "serial" && number < 230400; }
+};
+
+// The file holds one line: 64 hexadecimal digits, or a passphrase, whose SHA-256 is then the key.
+SigningKey read_signing_key(const fs::path& file);
+
+}  // namespace whimbrel::mavlink

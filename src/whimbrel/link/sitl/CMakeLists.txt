@@ -1,0 +1,1 @@
+whimbrel_library(link_sitl PUBLIC whimbrel_link_mavlink)
