@@ -19,3 +19,7 @@ foreach(source IN LISTS all_tests)
   endif()
   target_sources(${name}_test PRIVATE ${source})
 endforeach()
+
+add_executable(mavlink_pilot link/mavlink/pilot.cc)
+target_compile_options(mavlink_pilot PRIVATE -O0)
+target_link_libraries(mavlink_pilot PRIVATE whimbrel_link_mavlink)

@@ -1,0 +1,1 @@
+whimbrel_library(serve PUBLIC whimbrel_sim whimbrel_link_sitl)
