@@ -7,6 +7,7 @@ add_executable(whimbrel ${sources})
 target_compile_definitions(whimbrel PRIVATE WHIMBREL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(whimbrel PRIVATE whimbrel_core CLI11::CLI11 TBB::tbb)
 target_link_libraries(whimbrel PRIVATE whimbrel_infer opencv_imgcodecs opencv_imgproc opencv_videoio)
+target_link_libraries(whimbrel PRIVATE whimbrel_link_mavlink)
 add_dependencies(product whimbrel)
 
 if(NOT WHIMBREL_ONBOARD)

@@ -22,11 +22,15 @@ sitl::Setup setup_for(Autopilot autopilot, const SimOptions& sim) {
     const Rotor& rotor = airframe.rotors[index];
     return rotor.position_B.x() * forward > 0 && rotor.position_B.y() * left > 0 && rotor.spin == spin;
   };
-  if (airframe.rotors.size() != 4 || !is(0, 1, -1, 1) || !is(1, -1, 1, 1) || !is(2, 1, 1, -1) || !is(3, -1, -1, -1)) {
-    throw InputError("{}: the autopilots are served a quad X; list four rotors in this order: front right and "
-                     "back left (anticlockwise), front left and back right (clockwise)", airframe.name);
+  if (airframe.rotors.size() != 4 || !is(0, 1, -1, 1) || !is(1, -1, 1, 1) || !is(2, 1, 1, -1) ||
+      !is(3, -1, -1, -1)) {
+    throw InputError(
+        "{}: the autopilots are served a quad X; list four rotors in this order: front right and "
+        "back left (anticlockwise), front left and back right (clockwise)",
+        airframe.name);
   }
-  return {autopilot, 1 / airframe.top_thrust_over_weight(), sim.rangefinder.value_or(true) ? airframe.rangefinder_m : 0};
+  return {autopilot, 1 / airframe.top_thrust_over_weight(),
+          sim.rangefinder.value_or(true) ? airframe.rangefinder_m : 0};
 }
 
 Pose standing_below(const Scene& scene, Pose start) {
@@ -48,7 +52,8 @@ std::unique_ptr<mavlink::Port> listen_for_px4(const RigOptions& options) {
 
 }  // namespace
 
-Rig::Rig(std::shared_ptr<const Scene> scene, const Pose& start, SimOptions sim, Random random, RigOptions options)
+Rig::Rig(std::shared_ptr<const Scene> scene, const Pose& start, SimOptions sim, Random random,
+         RigOptions options)
     : sim_(std::move(sim)),
       options_(std::move(options)),
       random_(random),
@@ -59,7 +64,8 @@ Rig::Rig(std::shared_ptr<const Scene> scene, const Pose& start, SimOptions sim, 
   if (!options_.speedup && (px4 || !options_.program.empty())) options_.speedup = 1;
   auto port = px4 ? listen_for_px4(options_) : mavlink::listen_udp(options_.host, options_.port);
   if (!options_.program.empty()) {
-    process_.emplace(options_.program, setup_, sitl::Process::Ports{port->local_port(), options_.mavlink_port});
+    process_.emplace(options_.program, setup_,
+                     sitl::Process::Ports{port->local_port(), options_.mavlink_port});
   }
   back_end_ = px4 ? sitl::make_px4_back_end(std::move(port), random.fork("sensors"))
                   : sitl::make_ardupilot_back_end(std::move(port), !options_.speedup);
@@ -96,8 +102,13 @@ void Rig::step(const sitl::Step& order) {
     next_range_s_ = body_.time_s() + kRangePeriod_s;
   }
   const BodyState& state = body_.state();
-  back_end_->answer({body_.time_s(), {state.X_WB.position - home_W_, state.X_WB.rotation}, state.velocity_W,
-                     state.angular_velocity_B, body_.specific_force_B(), range_m_, setup_.max_range_m});
+  back_end_->answer({body_.time_s(),
+                     {state.X_WB.position - home_W_, state.X_WB.rotation},
+                     state.velocity_W,
+                     state.angular_velocity_B,
+                     body_.specific_force_B(),
+                     range_m_,
+                     setup_.max_range_m});
   if (camera_) camera_->expose(body_, state.X_WB);
 }
 
@@ -119,7 +130,8 @@ mavlink::Truth Rig::truth() const {
 void Rig::start_camera(const Pinhole& lens, double frames_per_s) {
   CameraOptions camera = sim_.camera.value_or(CameraOptions());
   camera.lens = lens;
-  camera_.emplace(MountedCamera::Options{camera, sim_.X_BC, frames_per_s, sim_.camera_delay_s, sim_.light, sim_.blank_camera},
+  camera_.emplace(MountedCamera::Options{camera, sim_.X_BC, frames_per_s, sim_.camera_delay_s, sim_.light,
+                                         sim_.blank_camera},
                   random_.fork("camera"));
 }
 

@@ -90,8 +90,8 @@ class Peer:
         self.firmware, self.line, self.random = firmware, Line(link), random.Random(seed)
         self.codec = self.speaker(7, 1, key)
         self.codec.robust_parsing = True
-        self.loss = self.reordering = self.garbage = self.delay = self.heading = self.time = 0.0
-        self.uptime = 500.0
+        self.loss = self.reordering = self.garbage = self.delay = self.heading = self.clock_error = 0.0
+        self.time = 500.0
         self.position, self.velocity = [30.0, -20.0, 0.0], [0.0, 0.0, 0.0]  # North, east, down.
         self.mode, self.armed, self.battery, self.range_limit = HOLD[firmware], False, 80, 12.0
         self.mavlink1 = self.silent = self.deaf = self.heard_ground_station = False
@@ -125,7 +125,7 @@ class Peer:
             self.clock.close()
 
     def run_freely(self):
-        start = time.monotonic()
+        start = time.monotonic() - self.time
         while not self.stopping:
             while self.time < time.monotonic() - start:
                 self.step()
@@ -188,7 +188,7 @@ class Peer:
             self.send(self.codec.statustext_encode(mav.MAV_SEVERITY_CRITICAL, text.encode()))
 
     def report(self, message_id):
-        codec, stamp = self.codec, round((self.uptime + self.time) * 1e3)
+        codec, stamp = self.codec, round((self.time + self.clock_error) * 1e3)
         match message_id:
             case mav.MAVLINK_MSG_ID_HEARTBEAT:
                 autopilot = mav.MAV_AUTOPILOT_PX4 if self.firmware == "px4" else mav.MAV_AUTOPILOT_ARDUPILOTMEGA
@@ -216,7 +216,7 @@ class Peer:
             case "HEARTBEAT":
                 self.heard_ground_station |= message.type == mav.MAV_TYPE_GCS
             case "TIMESYNC":
-                self.send(self.codec.timesync_encode(round((self.uptime + self.time) * 1e9), message.ts1))
+                self.send(self.codec.timesync_encode(round((self.time + self.clock_error) * 1e9), message.ts1))
             case "PARAM_REQUEST_READ" if message.param_id in self.parameters:
                 value = self.parameters[message.param_id]
                 self.send(self.codec.param_value_encode(message.param_id.encode(), value, 9, 4, 0))

@@ -101,9 +101,15 @@ def test_a_failing_check_stops_the_launch_before_any_mode_change(link, firmware)
 
 
 def test_an_autopilot_that_has_just_booted_is_given_time(link):
-    peer, pilot = link(uptime=0, failing_check="PreArm: Need Position Estimate")
+    peer, pilot = link(time=0.0, failing_check="PreArm: Need Position Estimate")
     peer.on_step = lambda: peer.time > 20 and setattr(peer, "failing_check", None)
     assert pilot("launch", 1)["airborne"] and commands(peer, ARM)[0].time > 20
+
+
+def test_a_vehicle_outside_the_simulation_is_not_armed_as_part_of_it(link):
+    peer, pilot = link(clock_error=30)
+    assert "not the one that the simulation serves" in pilot.attempt("launch", 2)["error"]
+    assert peer.mode == HOLD["ardupilot"] and not peer.armed
 
 
 def test_retries_are_bounded(link):
@@ -210,7 +216,7 @@ def test_a_lost_link_is_noticed_and_can_come_back(link):
 def test_a_restart_ends_our_control(link):
     peer, pilot = link()
     pilot("launch", 2)
-    peer.uptime = 0
+    peer.clock_error = -500
     assert pilot("wait", 0.1)["control"] == "pilot"
 
 

@@ -40,12 +40,11 @@ void read_option(const std::string& url, const std::string& option, Address& add
 
 }  // namespace
 
-Address Address::parse(const std::string& url) {
+Address Address::parse(const std::string& url, const std::vector<std::string>& schemes) {
   const std::string text = trimmed(url);
   const std::string link = text.substr(0, text.find('?'));
   const size_t slashes = link.find("://");
   Address address{.scheme = lower_case(link.substr(0, slashes))};
-  const std::vector<std::string> schemes = {"udp", "udpout", "tcp", "serial"};
   if (slashes == std::string::npos || std::ranges::count(schemes, address.scheme) == 0) {
     throw InputError(
         "{} is not a MAVLink address; write udp://HOST:PORT, udpout://HOST:PORT, tcp://HOST:PORT "

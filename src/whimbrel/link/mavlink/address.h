@@ -11,6 +11,8 @@ namespace whimbrel::mavlink {
 
 using SigningKey = std::array<uint8_t, 32>;
 
+inline const std::vector<std::string> kSchemes = {"udp", "udpout", "tcp", "serial"};
+
 // udp://[HOST]:PORT (we listen), udpout://HOST:PORT, tcp://[HOST]:PORT or serial://DEVICE:BAUD, then
 // optionally ?system=ID&key=FILE. HOST is loopback if it is left out.
 struct Address {
@@ -20,7 +22,8 @@ struct Address {
   std::optional<int> system;
   std::optional<SigningKey> key;
 
-  static Address parse(const std::string& url);  // Throws InputError.
+  // Throws InputError. Other schemes are read as a host and a port, and cannot be opened.
+  static Address parse(const std::string& url, const std::vector<std::string>& schemes = kSchemes);
   std::unique_ptr<Port> open() const;
   bool slow() const { return scheme == "serial" && number < 230400; }
 };

@@ -82,8 +82,8 @@ void MavlinkVehicle::request(Lock& lock, const Request& order, const std::functi
 }
 
 void MavlinkVehicle::check_still_wanted() const {
-  if (cancelled_) throw JobError("the launch was cancelled");
   if (let_go_) throw JobError("the pilot or a failsafe took over during the launch");
+  if (cancelled_) throw JobError("the launch was cancelled");
   if (lost_s_) throw JobError("the link was lost during the launch");
 }
 
@@ -124,6 +124,10 @@ void MavlinkVehicle::check_before_arming(Lock& lock, bool needs_thrust) {
   }
   if (const auto problem = why_no_attitude_control(vehicle()); problem && needs_thrust) {
     throw JobError("not arming: {}", *problem);
+  }
+  if (lockstep() && std::abs(*vehicle().boot_s - now_s()) > 2) {
+    throw InputError("the autopilot on {} is not the one that the simulation serves: their clocks differ",
+                     options_.name);
   }
   if (session_.candidates().size() > 1) {
     throw InputError("there are several vehicles on {}: systems {}; choose one by adding ?system=ID",

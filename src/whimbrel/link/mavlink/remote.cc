@@ -20,7 +20,9 @@ constexpr int kLargestSide = 4096;
 constexpr std::chrono::seconds kPatience(12);
 
 Json to_json(const Vec3& v) { return {v.x(), v.y(), v.z()}; }
-Vec3 read_vector(const Json& v) { return {v.at(0), v.at(1), v.at(2)}; }
+Vec3 read_vector(const Json& v) {
+  return {v.at(0).get<double>(), v.at(1).get<double>(), v.at(2).get<double>()};
+}
 
 Json to_json(const Pose& pose) {
   const Quat& q = pose.rotation;
@@ -58,7 +60,8 @@ class RemoteSimulation : public Simulation {
  public:
   RemoteSimulation(const std::string& host, int port) : name_(fmt::format("{}:{}", host, port)) {
     stream_.expires_after(kPatience);
-    if (!stream_.connect(tcp::v4(), host, std::to_string(port)); !stream_) {
+    stream_.connect(tcp::v4(), host, std::to_string(port));
+    if (!stream_) {
       throw JobError("nothing is served on {} ({}); start `whimbrel serve` first", name_,
                      stream_.error().message());
     }
