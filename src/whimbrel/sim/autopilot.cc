@@ -7,7 +7,8 @@ namespace whimbrel {
 namespace {
 
 constexpr double kLeashM = 0.75;  // The reference waits for a vehicle that cannot keep up.
-constexpr double kReferenceLagS = 0.15;
+constexpr double kPlanLagS = 0.12;
+constexpr double kTiltLagS = 0.16;
 constexpr double kLeastThrustMS2 = 0.3 * kGravity;
 constexpr double kThrustReserve = 0.92;  // The rest is for steering.
 
@@ -40,7 +41,7 @@ Autopilot::Autopilot(const Airframe& airframe, const AutopilotOptions& options)
 
 void Autopilot::reset(const Estimate& estimate, const AttitudeCommand& current) {
   reference_W_ = estimate.X_WB.position;
-  reference_velocity_W_ = earlier_velocity_W_ = estimate.velocity_W;
+  planned_velocity_W_ = reference_velocity_W_ = earlier_velocity_W_ = estimate.velocity_W;
   yaw_rad_ = yaw_of(estimate.X_WB.rotation);
   thrust_m_s2_ = current.thrust_over_weight * kGravity;
   integral_W_ = current.q_WB * Vec3(0, 0, thrust_m_s2_) - Vec3(0, 0, kGravity) + drag_W(estimate);
@@ -52,11 +53,13 @@ AttitudeCommand Autopilot::update(const Estimate& estimate, const VelocityComman
     return Vec3(options_.horizontal.*which, options_.horizontal.*which, options_.vertical.*which);
   };
   using Gains = AutopilotOptions::Gains;
+  const Vec3 earlier_reference_W = reference_velocity_W_;
   const Vec3 wanted_acceleration_W = move_reference(estimate, command, step_s);
   const Vec3 acceleration_W = (estimate.velocity_W - earlier_velocity_W_) / step_s;
   earlier_velocity_W_ = estimate.velocity_W;
-  acceleration_error_W_ += smoothing(step_s, options_.derivative_filter_s) *
-                           (wanted_acceleration_W - acceleration_W - acceleration_error_W_);
+  acceleration_error_W_ +=
+      smoothing(step_s, options_.derivative_filter_s) *
+      ((reference_velocity_W_ - earlier_reference_W) / step_s - acceleration_W - acceleration_error_W_);
   const Vec3 still_air_W = drag_W(estimate) - Vec3(0, 0, kGravity);
   if (options_.observer_per_s > 0) {
     const Vec3 unexplained_W =
@@ -86,9 +89,12 @@ Vec3 Autopilot::move_reference(const Estimate& estimate, const VelocityCommand& 
   const double most = options_.max_acceleration_m_s2;
   const Vec3 velocity_W =
       capped(command.velocity_W, options_.max_speed_m_s, options_.max_descent_m_s, options_.max_climb_m_s);
-  const Vec3 acceleration_W = capped((velocity_W - reference_velocity_W_) / kReferenceLagS, most, most,
+  const Vec3 acceleration_W = capped((velocity_W - planned_velocity_W_) / kPlanLagS, most, most,
                                      std::min(most, 0.8 * (top_thrust_m_s2_ - kGravity) + 0.1));
-  reference_velocity_W_ += step_s * acceleration_W;
+  planned_velocity_W_ += step_s * acceleration_W;
+  // Tilting takes time. A reference that did not wait for it would have to be chased, and overshot.
+  reference_velocity_W_ += smoothing(step_s, kTiltLagS) * (planned_velocity_W_ - reference_velocity_W_);
+  reference_velocity_W_.z() = planned_velocity_W_.z();
   const Vec3 ahead_W = reference_W_ + step_s * reference_velocity_W_ - estimate.X_WB.position;
   reference_W_ = estimate.X_WB.position + capped(ahead_W, kLeashM, kLeashM, kLeashM);
   if (command.yaw_rad) {

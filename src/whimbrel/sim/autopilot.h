@@ -52,6 +52,7 @@ class Autopilot {
   double body_drag_per_m_;
 
   Vec3 reference_W_ = Vec3::Zero();
+  Vec3 planned_velocity_W_ = Vec3::Zero();
   Vec3 reference_velocity_W_ = Vec3::Zero();
   double yaw_rad_ = 0;
   Vec3 integral_W_ = Vec3::Zero();

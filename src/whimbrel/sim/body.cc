@@ -23,6 +23,12 @@ bool can_stand_on(const Scene& scene, const Hit& hit) {
   return hit.normal_W.z() > std::cos(kSteepestFloorRad) && kind != Kind::kTree && kind != Kind::kPole;
 }
 
+bool is_gentle(const BodyState& state, const Vec3& normal_W) {
+  return -normal_W.dot(state.velocity_W) < kGentleSinkMS &&
+         normal_W.cross(state.velocity_W).norm() < kGentleSlideMS &&
+         normal_W.dot(state.X_WB.rotation * Vec3::UnitZ()) > std::cos(kSteepestFloorRad);
+}
+
 // The surface under a start, or the ground over one that is buried.
 std::optional<Hit> surface_for(const Scene& scene, const Vec3& start_W) {
   const std::optional<Hit> below = scene.cast(start_W + Vec3(0, 0, kStandingStartM), -Vec3::UnitZ(), 1e6);
@@ -127,12 +133,11 @@ void Body::move(double step_s) {
   const bool stood = std::exchange(on_ground_, fleet_.on_floor(0));
   if (!near || (stood && on_ground_)) return;
   std::optional<Hit> hit = first_touch(before.X_WB, state_.X_WB);
-  if (!hit && on_ground_) {
-    const Vec3& normal = floor->normal_W;
-    const bool gentle = -normal.dot(before.velocity_W) < kGentleSinkMS &&
-                        normal.cross(before.velocity_W).norm() < kGentleSlideMS && feet_m > -kHighestStepM &&
-                        normal.dot(before.X_WB.rotation * Vec3::UnitZ()) > std::cos(kSteepestFloorRad);
-    if (!gentle) hit = floor;
+  if (floor && feet_m > -kHighestStepM && is_gentle(before, floor->normal_W)) {
+    // On a slope, or leaning into the wind, one leg takes the weight first and keeps its rotor clear.
+    if (hit && hit->normal_W.dot(floor->normal_W) > std::cos(kSteepestFloorRad)) return;
+  } else if (on_ground_ && !hit) {
+    hit = floor;
   }
   if (!hit) return;
   collision_ = {hit->object, hit->point_W, time_s_};
