@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <fstream>
+#include <opencv2/imgcodecs.hpp>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/flight/log.h"
@@ -94,7 +95,7 @@ LoggedFlight LoggedFlight::read(const fs::path& folder) {
   const std::string path = (folder / kLogFile).string();
   std::ifstream file(path);
   if (!file) throw InputError("cannot read {}; name a folder that `fly --out` wrote", path);
-  LoggedFlight flight;
+  LoggedFlight flight{.folder = folder};
   size_t number = 0;
   for (std::string line; std::getline(file, line);) {
     ++number;
@@ -115,6 +116,21 @@ LoggedFlight LoggedFlight::read(const fs::path& folder) {
   }
   if (flight.header.is_null()) throw InputError("{} is empty or is no flight log", path);
   return flight;
+}
+
+std::string LoggedFlight::jpeg(const Choice& choice) const {
+  const fs::path path = folder / kFramesFile;
+  std::error_code missing;
+  const size_t size = fs::file_size(path, missing);
+  if (missing || choice.frame_offset > size || choice.frame_bytes > size - choice.frame_offset) return {};
+  std::string bytes(choice.frame_bytes, '\0');
+  std::ifstream(path, std::ios::binary).seekg(choice.frame_offset).read(bytes.data(), bytes.size());
+  return bytes.starts_with("\xff\xd8") && bytes.ends_with("\xff\xd9") ? bytes : "";
+}
+
+cv::Mat LoggedFlight::frame(const Choice& choice) const {
+  const std::string bytes = jpeg(choice);
+  return bytes.empty() ? cv::Mat() : cv::imdecode(std::vector<uint8_t>(bytes.begin(), bytes.end()), cv::IMREAD_COLOR_RGB);
 }
 
 }  // namespace whimbrel

@@ -33,6 +33,11 @@ struct LoggedFlight {
   // Skips lines that a power cut has damaged. Throws InputError if it is no flight log, or a newer one.
   static LoggedFlight read(const fs::path& folder);
 
+  // Empty if the choice has no frame, or a power cut has lost it.
+  std::string jpeg(const Choice& choice) const;
+  cv::Mat frame(const Choice& choice) const;
+
+  fs::path folder;
   nlohmann::json header;
   std::vector<Moment> moments;
   std::vector<Choice> choices;
