@@ -96,7 +96,7 @@ TEST_F(Flight, LogIsReadableWhereverItIsCutOff) {
     options.limits.duration_s = 1;
     options.on_tick = [&](const Tick& tick) { log.add(tick); };
     options.on_decision = [&](const Observation& seen, const Decision& decision) { log.add(seen, decision); };
-    log.add(go());
+    go();
   }
   const LoggedFlight whole = LoggedFlight::read(folder.path());
   EXPECT_NEAR(whole.choices.size(), 10, 1);

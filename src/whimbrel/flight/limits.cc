@@ -138,4 +138,8 @@ bool Envelope::escaped_by(const Estimate& estimate) const {
   return std::max((p_W - home_W).head<2>().norm() - distance_m, p_W.z() - ceiling_z_m) > kEscaped_m;
 }
 
+std::string Envelope::describe() const {
+  return fmt::format("within {:.0f} m of the start, below z = {:.0f} m and under {:.1f} m/s", distance_m, ceiling_z_m, speed_m_s);
+}
+
 }  // namespace whimbrel

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "whimbrel/skills/skill.h"
 
@@ -35,6 +36,9 @@ struct Envelope {
 
   // Whether the vehicle is so far beyond the fence or the ceiling that it cannot be under control.
   bool escaped_by(const Estimate& estimate) const;
+
+  // Such as "within 80 m of the start, below z = 120 m and under 3.8 m/s".
+  std::string describe() const;
 
   bool simulated = false;
   Vec3 home_W = Vec3::Zero();

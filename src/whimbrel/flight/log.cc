@@ -71,6 +71,7 @@ class FlightLog::Files {
  public:
   explicit Files(const Options& options)
       : log_(options.folder / kLogFile), frames_(options.folder / kFramesFile) {
+    for (const std::string& name : options.outdated) fs::remove(options.folder / name);
     if (options.estimated_track) track_.emplace(options.folder / kTrackFile).append(kTrackHeader);
     nlohmann::ordered_json header = {{"kind", "flight"}, {"format", kLogFormat}};
     if (options.header.is_object()) header.update(options.header);
@@ -138,8 +139,8 @@ void FlightLog::add(const Observation& observation, const Decision& decision) {
   enqueue([observation, decision](Files& files) { files.write_decision(observation, decision); });
 }
 
-void FlightLog::add(const FlightResult& result) {
-  enqueue([result](Files& files) { files.write_line(log_entry(result)); });
+void FlightLog::note(nlohmann::ordered_json entry) {
+  enqueue([entry = std::move(entry)](Files& files) { files.write_line(entry); });
 }
 
 void FlightLog::enqueue(Entry entry) {

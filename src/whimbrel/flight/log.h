@@ -31,6 +31,7 @@ class FlightLog {
     nlohmann::ordered_json header;
     bool lockstep = false;  // The flight can wait for the disk. Otherwise entries are dropped if it stalls.
     bool estimated_track = true;
+    std::vector<std::string> outdated;  // Files of an earlier flight, removed when this one begins.
   };
 
   // Throws InputError if the folder cannot be written to.
@@ -41,7 +42,7 @@ class FlightLog {
 
   void add(const Tick& tick);
   void add(const Observation& observation, const Decision& decision);
-  void add(const FlightResult& result);
+  void note(nlohmann::ordered_json entry);
 
  private:
   class Files;

@@ -84,13 +84,6 @@ Json log_entry(const Observation& observation, const Decision& decision) {
   return entry;
 }
 
-Json log_entry(const FlightResult& result) {
-  return {{"kind", "end"},
-          {"reason", result.reason},
-          {"duration_s", rounded(result.duration_s)},
-          {"held_s", rounded(result.held_s)}};
-}
-
 LoggedFlight LoggedFlight::read(const fs::path& folder) {
   const std::string path = (folder / kLogFile).string();
   std::ifstream file(path);

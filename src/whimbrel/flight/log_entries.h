@@ -14,7 +14,6 @@ namespace whimbrel {
 
 nlohmann::ordered_json log_entry(const Tick& tick);
 nlohmann::ordered_json log_entry(const Observation& observation, const Decision& decision);
-nlohmann::ordered_json log_entry(const FlightResult& result);
 
 struct LoggedFlight {
   struct Moment {

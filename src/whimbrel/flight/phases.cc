@@ -100,6 +100,7 @@ void land(Vehicle& vehicle, const FlightOptions& options, FlightResult& result) 
   for (Ticker ticker(vehicle); ticker.elapsed_s() < kLongestLanding_s; ticker.wait()) {
     const Observation observation = vehicle.observe();
     report(options, observation, state);
+    if (options.should_stop && options.should_stop()) return;
     if (!observation.airborne || observation.control != Control::kOurs) return;
   }
   fail("it has not landed, so take over");

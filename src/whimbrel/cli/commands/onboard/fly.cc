@@ -1,0 +1,129 @@
+#include "whimbrel/cli/fly/linked_flight.h"
+#include "whimbrel/cli/fly/options.h"
+#include "whimbrel/cli/fly/recorder.h"
+#include "whimbrel/core/config_value.h"
+#include "whimbrel/core/error.h"
+#include "whimbrel/flight/phases.h"
+#include "whimbrel/infer/model.h"
+#include "whimbrel/link/camera/video_source.h"
+#include "whimbrel/skills/registry.h"
+
+namespace whimbrel {
+namespace {
+
+class Fly : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.text("SKILL", route_.skill, "The skill to fly");
+    arguments.text("--model", model_name_, "An ONNX file; by default the skill's shipped model");
+    arguments.texts("--set", settings_, "Change one of the skill's options: KEY=VALUE");
+    arguments.text("--vehicle", url_, "sim, gz://MODEL, udp://HOST:PORT, tcp://HOST:PORT or serial://DEVICE:BAUD");
+    arguments.numbers("--start", route_.start, 3, 3, "X,Y,Z in metres east, north and up");
+    arguments.numbers("--target", route_.target, 2, 3, "X,Y,Z, or X,Y to let the skill choose its height");
+    arguments.number("--speed", route_.speed_m_s, 0.05, 40, "Cruising speed, m/s");
+    arguments.seed(route_.seed);
+    arguments.path("--out", out_, "The folder for track.csv, report.html and the log");
+    arguments.flag("--video", video_, "Also write video.mp4: what the camera saw, with each decision");
+    arguments.overwrite(overwrite_);
+    if (simulator()) simulator()->declare(arguments);
+    arguments.flag("--arm", arm_, "Arm and fly a real vehicle; without it, only the checks are made");
+    arguments.flag("--shadow", shadow_, "Log what the skill would do while the pilot flies; send no command");
+    arguments.flag("--stay", stay_, "Leave a simulated vehicle in the air at the end, instead of landing it");
+    camera_.declare(arguments);
+    limits_.declare(arguments);
+    for (const auto& link : vehicle_links()) link->declare(arguments);
+    arguments.require("SKILL");
+    arguments.require("--out");
+  }
+
+  Result run() override {
+    check_skill_name(route_.skill);
+    if (arm_ && shadow_) throw InputError("--shadow sends no command, so it cannot --arm; choose one");
+    Recorder::check_folder(out_, overwrite_);
+    model_ = std::make_shared<const Model>(model_name_.empty() ? route_.skill : model_name_);
+    skill_options_ = skill_options(*model_, settings_);
+    needs_ = skill({})->needs();
+    if (video_ && !needs_.camera) throw InputError("'{}' uses no camera; leave out --video", route_.skill);
+    return simulator() && lower_case(url_) == "sim" ? fly_in_simulator() : fly_over_link();
+  }
+
+ private:
+  std::shared_ptr<Skill> skill(const Goal& goal) const { return make_skill(route_.skill, model_, goal, skill_options_); }
+
+  Result fly_in_simulator() {
+    if (shadow_ || !camera_.name().empty()) throw InputError("--shadow and --camera need another --vehicle than sim");
+    simulator()->scenario(route_, needs_);
+    const Goal goal = *simulator()->goal();
+    return record(goal, true, false, [&](FlightOptions options) {
+      options.land_at_end = false;
+      return simulator()->fly(skill(goal), options);
+    });
+  }
+
+  VehicleRequest request() const {
+    VehicleRequest request{.url = url_, .camera = camera_.name(), .needs = needs_, .shadow = shadow_};
+    if (!route_.start.empty()) request.start_W = Vec3(route_.start.data());
+    if (!route_.target.empty()) request.target_W = Vec2(route_.target.data());
+    if (simulator()) request.scenario = [this]() -> const Scenario& { return simulator()->scenario(route_, needs_); };
+    return request;
+  }
+
+  Result fly_over_link() {
+    Connection connection = connect(request());
+    if (stay_ && !connection.simulated) throw InputError("--stay is for simulators; a real vehicle always lands");
+    const std::optional<Goal> given = simulator() ? simulator()->goal() : std::nullopt;
+    const Goal goal = given ? *given : typed_goal(route_, needs_, *connection.vehicle);
+    const auto with_camera = needs_.camera ? camera_.attach(connection, *needs_.camera) : nullptr;
+    Vehicle& vehicle = with_camera ? *with_camera : *connection.vehicle;
+    if (!arm_ && !shadow_ && !connection.simulated) {
+      const Envelope envelope = check_before_arming(vehicle, needs_, goal, {.limits = limits_.limits()});
+      throw InputError("not armed. The sensors work, and the flight would keep {}. Add --arm to fly, or --shadow to watch",
+                       envelope.describe());
+    }
+    return record(goal, vehicle.lockstep(), shadow_ || !connection.truth, [&](const FlightOptions& options) {
+      if (!shadow_) return fly_linked(vehicle, connection.truth, skill(goal), goal, options);
+      const FlightResult result = shadow(vehicle, skill(goal), options);
+      if (result.ending == Ending::kAborted) return Flown{"aborted", result.reason, result.duration_s};
+      return Flown{"shadowed", "", result.duration_s};
+    });
+  }
+
+  Result record(const Goal& goal, bool lockstep, bool estimated_track, const std::function<Flown(const FlightOptions&)>& flight) const {
+    nlohmann::ordered_json header = {{"skill", route_.skill},
+                                     {"model", model_->path().string()},
+                                     {"vehicle", url_},
+                                     {"camera", without_credentials(camera_.name())},
+                                     {"shadow", shadow_},
+                                     {"settings", settings_},
+                                     {"target", {goal.target_W.x(), goal.target_W.y()}},
+                                     {"speed_m_s", goal.speed_m_s}};
+    if (goal.target_height_m) header["target"].push_back(*goal.target_height_m);
+    Recorder recorder({out_, header, lockstep, estimated_track}, video_);
+    FlightOptions options{.limits = limits_.limits(), .land_at_end = !stay_, .interrupted = catch_interruptions()};
+    recorder.listen_to(options);
+    return recorder.finish(route_.skill, goal, flight(options));
+  }
+
+  Route route_;
+  std::string model_name_;
+  std::vector<std::string> settings_;
+  std::string url_ = "sim";
+  fs::path out_;
+  bool video_ = false;
+  bool overwrite_ = false;
+  bool arm_ = false;
+  bool shadow_ = false;
+  bool stay_ = false;
+  CameraArguments camera_;
+  LimitArguments limits_;
+
+  std::shared_ptr<const Model> model_;
+  Config skill_options_;
+  Needs needs_;
+};
+
+const bool kRegistered = register_command<Fly>("fly", "Fly one flight, in the simulator or on a vehicle",
+                                               "whimbrel fly altitude --world town --video --out runs/town");
+
+}  // namespace
+}  // namespace whimbrel

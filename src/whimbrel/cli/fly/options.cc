@@ -1,0 +1,73 @@
+#include "whimbrel/cli/fly/options.h"
+
+#include <sstream>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/core/progress.h"
+#include "whimbrel/link/camera/camera_vehicle.h"
+#include "whimbrel/link/camera/video_source.h"
+
+namespace whimbrel {
+namespace {
+
+std::optional<cv::Size> parse_size(const std::string& typed) {
+  if (typed.empty()) return std::nullopt;
+  cv::Size size;
+  char by = 0;
+  std::istringstream text(typed);
+  if (!(text >> size.width >> by >> size.height) || !text.eof() || (by != 'x' && by != 'X') || size.empty()) {
+    throw InputError("--camera-size {}: write it as WIDTHxHEIGHT, such as 640x480", typed);
+  }
+  return size;
+}
+
+}  // namespace
+
+void LimitArguments::declare(Arguments& arguments) {
+  arguments.number("--max-speed", limits_.speed_m_s, 0.1, 50, "Limit on ground speed, m/s");
+  arguments.number("--max-climb", limits_.climb_m_s, 0.1, 30, "Limit on climbing, m/s");
+  arguments.number("--max-descent", limits_.descent_m_s, 0.1, 30, "Limit on descending, m/s");
+  arguments.number("--max-tilt", tilt_deg_, 5, 80, "Limit on commanded tilt, degrees");
+  arguments.number("--ceiling", limits_.ceiling_m, 2, 5000, "Limit on height above the take-off point, m");
+  arguments.number("--max-distance", limits_.distance_m, 2, 1e5, "Limit on distance from the start, m");
+  arguments.number("--max-time", limits_.duration_s, 0.1, 1e5, "Limit on the flight's length, s");
+  arguments.number("--min-battery", battery_percent_, 0, 80, "Land below this charge, per cent");
+}
+
+Limits LimitArguments::limits() const {
+  Limits limits = limits_;
+  if (tilt_deg_) limits.tilt_rad = radians(*tilt_deg_);
+  limits.battery_fraction = battery_percent_ / 100;
+  return limits;
+}
+
+void CameraArguments::declare(Arguments& arguments) {
+  arguments.text("--camera", name_, "A device (/dev/video0), an rtsp:// address or a video file");
+  arguments.number("--camera-fov", fov_deg_, 10, 170, "The camera's horizontal field of view, degrees");
+  arguments.path("--camera-calibration", calibration_, "A ROS or OpenCV YAML file, instead of --camera-fov");
+  arguments.numbers("--camera-mount", mount_deg_, 3, 3, "ROLL,PITCH,YAW in degrees; positive pitch looks down");
+  arguments.numbers("--camera-position", position_m_, 3, 3, "FORWARD,LEFT,UP of the vehicle's centre, m");
+  arguments.text("--camera-size", size_, "The WIDTHxHEIGHT to ask of a device");
+  arguments.number("--camera-delay", delay_s_, 0, 0.4, "From exposure until the image arrives, s");
+}
+
+std::unique_ptr<Vehicle> CameraArguments::attach(Connection& connection, const Pinhole& view) const {
+  const Quat q_BC = from_roll_pitch_yaw(radians(mount_deg_[0]), radians(mount_deg_[1]), radians(mount_deg_[2]));
+  CameraSetup setup{.X_BC = {Vec3(position_m_.data()), q_BC}, .delay_s = delay_s_};
+  std::unique_ptr<FrameSource> source = std::move(connection.camera);
+  if (!source && !name_.empty()) {
+    if (fov_deg_.has_value() != calibration_.empty()) {
+      throw InputError("--camera needs either --camera-fov DEGREES or --camera-calibration FILE");
+    }
+    if (fov_deg_) setup.horizontal_fov_rad = radians(*fov_deg_);
+    if (!fov_deg_) setup.calibration = Calibration::load(calibration_);
+    source = open_video(name_, parse_size(size_));
+    if (is_recording(name_)) log_warning("the camera is a recording, so the skill cannot see what is really ahead");
+  }
+  if (!source && !connection.simulated) {
+    throw InputError("this skill flies by sight; name its camera, such as --camera /dev/video0 --camera-fov 120");
+  }
+  return std::make_unique<CameraVehicle>(*connection.vehicle, std::move(source), std::move(setup), view);
+}
+
+}  // namespace whimbrel

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "whimbrel/cli/vehicle_links.h"
+#include "whimbrel/flight/limits.h"
+
+namespace whimbrel {
+
+class LimitArguments {
+ public:
+  void declare(Arguments& arguments);
+  Limits limits() const;
+
+ private:
+  Limits limits_;
+  std::optional<double> tilt_deg_;
+  double battery_percent_ = 100 * Limits().battery_fraction;
+};
+
+class CameraArguments {
+ public:
+  void declare(Arguments& arguments);
+  const std::string& name() const { return name_; }
+
+  // The connected vehicle, with frames from the right camera mapped to `view`.
+  std::unique_ptr<Vehicle> attach(Connection& connection, const Pinhole& view) const;
+
+ private:
+  std::string name_;
+  std::optional<double> fov_deg_;
+  fs::path calibration_;
+  std::vector<double> mount_deg_ = {0, 0, 0};
+  std::vector<double> position_m_ = {0, 0, 0};
+  std::string size_;
+  double delay_s_ = 0.05;
+};
+
+}  // namespace whimbrel

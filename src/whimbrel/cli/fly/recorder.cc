@@ -1,0 +1,81 @@
+#include "whimbrel/cli/fly/recorder.h"
+
+#include <csignal>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/flight/log_summary.h"
+#include "whimbrel/report/html.h"
+
+namespace whimbrel {
+namespace {
+
+constexpr const char* kReportFile = "report.html";
+constexpr const char* kVideoFile = "video.mp4";
+
+std::atomic<bool> interrupted = false;
+
+void write_track(const fs::path& file, const std::vector<Estimate>& path) {
+  std::string csv = kTrackHeader;
+  for (const Estimate& point : path) csv += track_row(point.time_s, point.X_WB, point.velocity_W);
+  write_file(file, csv);
+}
+
+}  // namespace
+
+void Recorder::check_folder(const fs::path& folder, bool overwrite) {
+  for (const char* name : {kLogFile, kFramesFile, kTrackFile, kReportFile, kVideoFile}) {
+    refuse_overwrite(folder / name, overwrite);
+  }
+}
+
+Recorder::Recorder(FlightLog::Options options, bool with_video) : folder_(options.folder) {
+  options.outdated = {kTrackFile, kReportFile, kVideoFile};
+  log_.emplace(std::move(options));
+  if (with_video) video_.emplace(folder_ / kVideoFile);
+}
+
+void Recorder::listen_to(FlightOptions& options) {
+  options.on_tick = [this](const Tick& tick) { log_->add(tick); };
+  options.on_decision = [this](const Observation& observation, const Decision& decision) {
+    log_->add(observation, decision);
+    if (video_) video_->add(observation, decision);
+  };
+}
+
+Result Recorder::finish(const std::string& skill, const Goal& goal, const Flown& flown) {
+  log_->note({{"kind", "end"}, {"outcome", flown.outcome}, {"reason", flown.reason}});
+  log_.reset();
+  if (!flown.true_path.empty()) write_track(folder_ / kTrackFile, flown.true_path);
+
+  const LoggedFlight logged = LoggedFlight::read(folder_);
+  const Headlines headlines{{{flown.outcome, flown.reason.empty() ? "outcome" : flown.reason},
+                             {fmt::format("{:.1f} s", flown.duration_s), "flown by the skill"},
+                             {fmt::format("{}", logged.choices.size()), "decisions"}}};
+  Findings findings{"Flight: " + skill, {{"Result", {headlines}}}};
+  if (flown.sections.empty()) findings.sections.push_back(estimated_path_section(logged, goal));
+  for (const auto& part : {flown.sections, decision_sections(logged)}) {
+    findings.sections.insert(findings.sections.end(), part.begin(), part.end());
+  }
+  write_report(findings, folder_ / kReportFile);
+
+  Result result{.failed = flown.outcome != "reached" && flown.outcome != "shadowed"};
+  result.json = {{"outcome", flown.outcome},
+                 {"reason", flown.reason},
+                 {"duration_s", flown.duration_s},
+                 {"decisions", logged.choices.size()},
+                 {"track", (folder_ / kTrackFile).string()},
+                 {"report", (folder_ / kReportFile).string()},
+                 {"log", (folder_ / kLogFile).string()}};
+  if (video_ && video_->finish()) result.json["video"] = (folder_ / kVideoFile).string();
+  result.text = fmt::format("{} after {:.1f} s{}{}\nreport: {}", flown.outcome, flown.duration_s,
+                            flown.reason.empty() ? "" : ": ", flown.reason, (folder_ / kReportFile).string());
+  return result;
+}
+
+const std::atomic<bool>* catch_interruptions() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) std::signal(number, [](int) { interrupted = true; });
+  for (const int number : {SIGPIPE, SIGTSTP, SIGTTOU}) std::signal(number, SIG_IGN);
+  return &interrupted;
+}
+
+}  // namespace whimbrel

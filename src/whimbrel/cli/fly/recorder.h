@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "whimbrel/cli/fly/simulator.h"
+#include "whimbrel/flight/log.h"
+#include "whimbrel/report/video.h"
+
+namespace whimbrel {
+
+// Everything that `fly` leaves in its folder.
+class Recorder {
+ public:
+  // Throws InputError if the folder holds a flight already.
+  static void check_folder(const fs::path& folder, bool overwrite);
+
+  Recorder(FlightLog::Options options, bool with_video);
+
+  // Makes the flight report to this recorder.
+  void listen_to(FlightOptions& options);
+
+  // Writes the track, the video and the report.
+  Result finish(const std::string& skill, const Goal& goal, const Flown& flown);
+
+ private:
+  fs::path folder_;
+  std::optional<FlightLog> log_;
+  std::optional<FlightVideo> video_;
+};
+
+// From now on Ctrl-C, a kill without -9 and a dropped terminal only set this flag, however often they come,
+// and Ctrl-Z and a closed pipe do nothing: any of them would otherwise leave the vehicle on its last command.
+const std::atomic<bool>* catch_interruptions();
+
+}  // namespace whimbrel
