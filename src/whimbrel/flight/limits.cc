@@ -139,7 +139,8 @@ bool Envelope::escaped_by(const Estimate& estimate) const {
 }
 
 std::string Envelope::describe() const {
-  return fmt::format("within {:.0f} m of the start, below z = {:.0f} m and under {:.1f} m/s", distance_m, ceiling_z_m, speed_m_s);
+  return fmt::format("within {:.0f} m of the start, below z = {:.0f} m and under {:.1f} m/s", distance_m,
+                     ceiling_z_m, speed_m_s);
 }
 
 }  // namespace whimbrel

@@ -123,7 +123,8 @@ std::string LoggedFlight::jpeg(const Choice& choice) const {
 
 cv::Mat LoggedFlight::frame(const Choice& choice) const {
   const std::string bytes = jpeg(choice);
-  return bytes.empty() ? cv::Mat() : cv::imdecode(std::vector<uint8_t>(bytes.begin(), bytes.end()), cv::IMREAD_COLOR_RGB);
+  return bytes.empty() ? cv::Mat()
+                       : cv::imdecode(std::vector<uint8_t>(bytes.begin(), bytes.end()), cv::IMREAD_COLOR_RGB);
 }
 
 }  // namespace whimbrel

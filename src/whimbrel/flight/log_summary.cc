@@ -42,7 +42,8 @@ Gallery pictures(const LoggedFlight& flight) {
   for (size_t i = 0; i < flight.choices.size(); i += step) {
     const auto& choice = flight.choices[i];
     const cv::Mat rgb = flight.frame(choice);
-    if (!rgb.empty()) gallery.pictures.push_back({rgb, fmt::format("{:.1f} s: {}", choice.time_s, choice.status)});
+    if (!rgb.empty())
+      gallery.pictures.push_back({rgb, fmt::format("{:.1f} s: {}", choice.time_s, choice.status)});
   }
   return gallery;
 }
@@ -61,13 +62,15 @@ Section estimated_path_section(const LoggedFlight& flight, const Goal& goal) {
   }
   const Series target{"target", {goal.target_W.x()}, {goal.target_W.y()}, Series::Style::kPoints};
   return {"Path",
-          {Plot{"Height", "Time, s", "Up, m", {height}}, Plot{"From above", "East, m", "North, m", {ground_track, target}, true}}};
+          {Plot{"Height", "Time, s", "Up, m", {height}},
+           Plot{"From above", "East, m", "North, m", {ground_track, target}, true}}};
 }
 
 std::vector<Section> decision_sections(const LoggedFlight& flight) {
   Section seen{.heading = "Camera"};
   if (Plot plot = class_plot(flight); !plot.series.empty()) seen.figures.emplace_back(std::move(plot));
-  if (Gallery gallery = pictures(flight); !gallery.pictures.empty()) seen.figures.emplace_back(std::move(gallery));
+  if (Gallery gallery = pictures(flight); !gallery.pictures.empty())
+    seen.figures.emplace_back(std::move(gallery));
   std::vector<Section> sections;
   if (!seen.figures.empty()) sections.push_back(std::move(seen));
   sections.push_back({"Supervisor", {events(flight)}});

@@ -31,7 +31,8 @@ class Extract : public Subcommand {
     }
     std::vector<LoggedFlight> logs;
     logs.reserve(flights_.size());
-    for (const fs::path flight : flights_) logs.push_back(LoggedFlight::read(fs::is_regular_file(flight) ? flight.parent_path() : flight));
+    for (const fs::path flight : flights_)
+      logs.push_back(LoggedFlight::read(fs::is_regular_file(flight) ? flight.parent_path() : flight));
 
     const fs::path finished = fs::weakly_canonical(fs::absolute(out_) / "x").parent_path();
     const fs::path partial = finished.parent_path() / ("." + finished.filename().string() + ".partial");
@@ -40,7 +41,8 @@ class Extract : public Subcommand {
     if (samples_ == 0) throw InputError("there are no camera frames in these flights' logs");
     fs::rename(partial, finished);
     return {{{"samples", samples_}, {"classes", counts_}},
-            fmt::format("{} frames in {}, in folders by the model's own guess.\nMove the wrong ones, then fine-tune on them.",
+            fmt::format("{} frames in {}, in folders by the model's own guess.\nMove the wrong ones, then "
+                        "fine-tune on them.",
                         samples_, out_.string())};
   }
 
@@ -56,9 +58,11 @@ class Extract : public Subcommand {
       const std::string jpeg = log.jpeg(choice);
       if (jpeg.empty()) continue;
       for (const auto& known : choice.classes) {
-        if (counts_.emplace(known.first, 0).second) fs::create_directories(folder / as_file_name(known.first));
+        if (counts_.emplace(known.first, 0).second)
+          fs::create_directories(folder / as_file_name(known.first));
       }
-      const std::string& guess = std::ranges::max_element(choice.classes, {}, [](auto& c) { return c.second; })->first;
+      const std::string& guess =
+          std::ranges::max_element(choice.classes, {}, [](auto& c) { return c.second; })->first;
       write_file(folder / as_file_name(guess) / fmt::format("{}-{:06}.jpg", name, i), jpeg, false);
       kept_s = choice.time_s;
       ++counts_[guess];
@@ -74,8 +78,9 @@ class Extract : public Subcommand {
   int samples_ = 0;
 };
 
-const bool kRegistered = register_command<Extract>("extract", "Turn flight logs into a data set to label and fine-tune on",
-                                                   "whimbrel extract runs/shadow --out data/field");
+const bool kRegistered =
+    register_command<Extract>("extract", "Turn flight logs into a data set to label and fine-tune on",
+                              "whimbrel extract runs/shadow --out data/field");
 
 }  // namespace
 }  // namespace whimbrel

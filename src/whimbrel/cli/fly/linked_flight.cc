@@ -15,7 +15,8 @@ constexpr double kArrivalRadius_m = 3;  // An autopilot's satellite fix is this 
 bool came_to(const Goal& goal, const std::vector<Estimate>& path) {
   return std::ranges::any_of(path, [&](const Estimate& point) {
     const Vec3& p_W = point.X_WB.position;
-    return (p_W - Vec3(goal.target_W.x(), goal.target_W.y(), goal.target_height_m.value_or(p_W.z()))).norm() < kArrivalRadius_m;
+    return (p_W - Vec3(goal.target_W.x(), goal.target_W.y(), goal.target_height_m.value_or(p_W.z()))).norm() <
+           kArrivalRadius_m;
   });
 }
 
@@ -27,7 +28,8 @@ Connection connect(const VehicleRequest& request) {
   if (simulator()) known.emplace_back("sim");
   for (const auto& link : vehicle_links()) {
     for (const std::string& scheme : link->schemes()) {
-      if (scheme_end != std::string::npos && lower_case(request.url.substr(0, scheme_end)) == scheme) return link->connect(request);
+      if (scheme_end != std::string::npos && lower_case(request.url.substr(0, scheme_end)) == scheme)
+        return link->connect(request);
       known.push_back(scheme + "://...");
     }
   }
@@ -36,7 +38,7 @@ Connection connect(const VehicleRequest& request) {
 
 Goal typed_goal(const Route& route, const Needs& needs, Vehicle& vehicle) {
   Goal goal;
-  goal.speed_m_s = route.speed_m_s.value_or(goal.speed_m_s);
+  goal.speed_m_s = route.speed_m_s.value_or(needs.usual_speed_m_s);
   if (!route.target.empty()) {
     goal.target_W = Vec2(route.target.data());
     if (route.target.size() == 3) goal.target_height_m = route.target[2];
@@ -50,8 +52,8 @@ Goal typed_goal(const Route& route, const Needs& needs, Vehicle& vehicle) {
   return goal;
 }
 
-Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, std::shared_ptr<Skill> skill, const Goal& goal,
-                 FlightOptions options) {
+Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, std::shared_ptr<Skill> skill,
+                 const Goal& goal, FlightOptions options) {
   std::vector<Estimate> path;
   std::optional<std::string> collided_with;
   if (truth) {

@@ -13,7 +13,7 @@ Connection connect(const VehicleRequest& request);
 Goal typed_goal(const Route& route, const Needs& needs, Vehicle& vehicle);
 
 // `truth` may be empty; the outcome then rests on the vehicle's own estimate.
-Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, std::shared_ptr<Skill> skill, const Goal& goal,
-                 FlightOptions options);
+Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, std::shared_ptr<Skill> skill,
+                 const Goal& goal, FlightOptions options);
 
 }  // namespace whimbrel

@@ -45,14 +45,16 @@ void CameraArguments::declare(Arguments& arguments) {
   arguments.text("--camera", name_, "A device (/dev/video0), an rtsp:// address or a video file");
   arguments.number("--camera-fov", fov_deg_, 10, 170, "The camera's horizontal field of view, degrees");
   arguments.path("--camera-calibration", calibration_, "A ROS or OpenCV YAML file, instead of --camera-fov");
-  arguments.numbers("--camera-mount", mount_deg_, 3, 3, "ROLL,PITCH,YAW in degrees; positive pitch looks down");
+  arguments.numbers("--camera-mount", mount_deg_, 3, 3,
+                    "ROLL,PITCH,YAW in degrees; positive pitch looks down");
   arguments.numbers("--camera-position", position_m_, 3, 3, "FORWARD,LEFT,UP of the vehicle's centre, m");
   arguments.text("--camera-size", size_, "The WIDTHxHEIGHT to ask of a device");
   arguments.number("--camera-delay", delay_s_, 0, 0.4, "From exposure until the image arrives, s");
 }
 
 std::unique_ptr<Vehicle> CameraArguments::attach(Connection& connection, const Pinhole& view) const {
-  const Quat q_BC = from_roll_pitch_yaw(radians(mount_deg_[0]), radians(mount_deg_[1]), radians(mount_deg_[2]));
+  const Quat q_BC =
+      from_roll_pitch_yaw(radians(mount_deg_[0]), radians(mount_deg_[1]), radians(mount_deg_[2]));
   CameraSetup setup{.X_BC = {Vec3(position_m_.data()), q_BC}, .delay_s = delay_s_};
   std::unique_ptr<FrameSource> source = std::move(connection.camera);
   if (!source && !name_.empty()) {
@@ -62,10 +64,12 @@ std::unique_ptr<Vehicle> CameraArguments::attach(Connection& connection, const P
     if (fov_deg_) setup.horizontal_fov_rad = radians(*fov_deg_);
     if (!fov_deg_) setup.calibration = Calibration::load(calibration_);
     source = open_video(name_, parse_size(size_));
-    if (is_recording(name_)) log_warning("the camera is a recording, so the skill cannot see what is really ahead");
+    if (is_recording(name_))
+      log_warning("the camera is a recording, so the skill cannot see what is really ahead");
   }
   if (!source && !connection.simulated) {
-    throw InputError("this skill flies by sight; name its camera, such as --camera /dev/video0 --camera-fov 120");
+    throw InputError(
+        "this skill flies by sight; name its camera, such as --camera /dev/video0 --camera-fov 120");
   }
   return std::make_unique<CameraVehicle>(*connection.vehicle, std::move(source), std::move(setup), view);
 }

@@ -73,7 +73,8 @@ Result Recorder::finish(const std::string& skill, const Goal& goal, const Flown&
 }
 
 const std::atomic<bool>* catch_interruptions() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) std::signal(number, [](int) { interrupted = true; });
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
+    std::signal(number, [](int) { interrupted = true; });
   for (const int number : {SIGPIPE, SIGTSTP, SIGTTOU}) std::signal(number, SIG_IGN);
   return &interrupted;
 }

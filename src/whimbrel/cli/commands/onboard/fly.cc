@@ -17,7 +17,8 @@ class Fly : public Subcommand {
     arguments.text("SKILL", route_.skill, "The skill to fly");
     arguments.text("--model", model_name_, "An ONNX file; by default the skill's shipped model");
     arguments.texts("--set", settings_, "Change one of the skill's options: KEY=VALUE");
-    arguments.text("--vehicle", url_, "sim, gz://MODEL, udp://HOST:PORT, tcp://HOST:PORT or serial://DEVICE:BAUD");
+    arguments.text("--vehicle", url_,
+                   "sim, gz://MODEL, udp://HOST:PORT, tcp://HOST:PORT or serial://DEVICE:BAUD");
     arguments.numbers("--start", route_.start, 3, 3, "X,Y,Z in metres east, north and up");
     arguments.numbers("--target", route_.target, 2, 3, "X,Y,Z, or X,Y to let the skill choose its height");
     arguments.number("--speed", route_.speed_m_s, 0.05, 40, "Cruising speed, m/s");
@@ -48,10 +49,13 @@ class Fly : public Subcommand {
   }
 
  private:
-  std::shared_ptr<Skill> skill(const Goal& goal) const { return make_skill(route_.skill, model_, goal, skill_options_); }
+  std::shared_ptr<Skill> skill(const Goal& goal) const {
+    return make_skill(route_.skill, model_, goal, skill_options_);
+  }
 
   Result fly_in_simulator() {
-    if (shadow_ || !camera_.name().empty()) throw InputError("--shadow and --camera need another --vehicle than sim");
+    if (shadow_ || !camera_.name().empty())
+      throw InputError("--shadow and --camera need another --vehicle than sim");
     simulator()->scenario(route_, needs_);
     const Goal goal = *simulator()->goal();
     return record(goal, true, false, [&](FlightOptions options) {
@@ -64,21 +68,24 @@ class Fly : public Subcommand {
     VehicleRequest request{.url = url_, .camera = camera_.name(), .needs = needs_, .shadow = shadow_};
     if (!route_.start.empty()) request.start_W = Vec3(route_.start.data());
     if (!route_.target.empty()) request.target_W = Vec2(route_.target.data());
-    if (simulator()) request.scenario = [this]() -> const Scenario& { return simulator()->scenario(route_, needs_); };
+    if (simulator())
+      request.scenario = [this]() -> const Scenario& { return simulator()->scenario(route_, needs_); };
     return request;
   }
 
   Result fly_over_link() {
     Connection connection = connect(request());
-    if (stay_ && !connection.simulated) throw InputError("--stay is for simulators; a real vehicle always lands");
+    if (stay_ && !connection.simulated)
+      throw InputError("--stay is for simulators; a real vehicle always lands");
     const std::optional<Goal> given = simulator() ? simulator()->goal() : std::nullopt;
     const Goal goal = given ? *given : typed_goal(route_, needs_, *connection.vehicle);
     const auto with_camera = needs_.camera ? camera_.attach(connection, *needs_.camera) : nullptr;
     Vehicle& vehicle = with_camera ? *with_camera : *connection.vehicle;
     if (!arm_ && !shadow_ && !connection.simulated) {
       const Envelope envelope = check_before_arming(vehicle, needs_, goal, {.limits = limits_.limits()});
-      throw InputError("not armed. The sensors work, and the flight would keep {}. Add --arm to fly, or --shadow to watch",
-                       envelope.describe());
+      throw InputError(
+          "not armed. The sensors work, and the flight would keep {}. Add --arm to fly, or --shadow to watch",
+          envelope.describe());
     }
     return record(goal, vehicle.lockstep(), shadow_ || !connection.truth, [&](const FlightOptions& options) {
       if (!shadow_) return fly_linked(vehicle, connection.truth, skill(goal), goal, options);
@@ -88,7 +95,8 @@ class Fly : public Subcommand {
     });
   }
 
-  Result record(const Goal& goal, bool lockstep, bool estimated_track, const std::function<Flown(const FlightOptions&)>& flight) const {
+  Result record(const Goal& goal, bool lockstep, bool estimated_track,
+                const std::function<Flown(const FlightOptions&)>& flight) const {
     nlohmann::ordered_json header = {{"skill", route_.skill},
                                      {"model", model_->path().string()},
                                      {"vehicle", url_},
@@ -99,7 +107,8 @@ class Fly : public Subcommand {
                                      {"speed_m_s", goal.speed_m_s}};
     if (goal.target_height_m) header["target"].push_back(*goal.target_height_m);
     Recorder recorder({out_, header, lockstep, estimated_track}, video_);
-    FlightOptions options{.limits = limits_.limits(), .land_at_end = !stay_, .interrupted = catch_interruptions()};
+    FlightOptions options{
+        .limits = limits_.limits(), .land_at_end = !stay_, .interrupted = catch_interruptions()};
     recorder.listen_to(options);
     return recorder.finish(route_.skill, goal, flight(options));
   }
