@@ -31,6 +31,12 @@ TEST_F(Fault, CameraFreezes) {
   expect_stop_then_landing("camera frozen", 0.3);
 }
 
+TEST_F(Fault, CameraGoesBlack) {
+  fly_in_real_time();
+  from_fault_on([](Observation& seen) { seen.frame->rgb /= 100; });
+  expect_stop_then_landing("camera all black or white", kOneTick_s);
+}
+
 TEST_F(Fault, PoseStops) {
   from_fault_on([](Observation& seen) { seen.estimate->time_s = kFault_s; });
   expect_stop_then_landing("pose stale", 0.45, 6.5);
@@ -56,26 +62,15 @@ TEST_F(Fault, SkillThrows) {
   expect_stop_then_landing("the skill failed: bad tensor", kOneTick_s, 1);
 }
 
-// The skill runs on its own thread here. The fake clock waits for it, except while it is meant to be stuck.
 class Inference : public Flight {
  protected:
   void stall_from_fault_on(double each_s) {
-    vehicle.is_lockstep = false;
+    fly_in_real_time();
     skill->tamper = [this, each_s](const Observation& seen, Decision&) {
       if (seen.time_s < kFault_s - 0.01) return;
-      stalled_until_s_ = seen.time_s + each_s;
-      while (vehicle.time_s < stalled_until_s_ && !vehicle.landing) std::this_thread::yield();
-    };
-    options.on_decision = [this](const Observation& seen, const Decision&) { answered_s_ = seen.time_s; };
-    vehicle.on_wait = [this] {
-      const bool awaited = vehicle.time_s > answered_s_ + 0.11 && vehicle.time_s < kFault_s + 0.01;
-      std::this_thread::sleep_for(std::chrono::milliseconds(awaited ? 200 : 0));
+      while (vehicle.time_s < seen.time_s + each_s && !vehicle.landing) std::this_thread::yield();
     };
   }
-
- private:
-  std::atomic<double> stalled_until_s_ = 0;
-  double answered_s_ = 0;
 };
 
 TEST_F(Inference, Hangs) {

@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <chrono>
 #include <limits>
+#include <thread>
 
 #include "support/fake_vehicle.h"
 #include "whimbrel/flight/flight.h"
@@ -19,9 +21,11 @@ class Eastward : public Skill {
         .command = VelocityCommand{{3, 0, 0}}, .status = "cruising", .classes = {{"clear", 0.9F}}};
     if (observation.estimate->X_WB.position.x() > 60) decision.state = Decision::State::kArrived;
     if (tamper) tamper(observation, decision);
+    decided_s = observation.time_s;
     return decision;
   }
 
+  std::atomic<double> decided_s = 0;
   std::function<void(const Observation&, Decision&)> tamper;
 };
 
@@ -35,6 +39,15 @@ class Flight : public testing::Test {
   void from_fault_on(const std::function<void(Observation&)>& change, double until_s = 1e9) {
     vehicle.tamper = [=](Observation& seen) {
       if (seen.time_s >= kFault_s && seen.time_s < until_s) change(seen);
+    };
+  }
+
+  // The skill gets a thread of its own. Until the fault, the fake clock waits for it, however busy the machine.
+  void fly_in_real_time() {
+    vehicle.is_lockstep = false;
+    vehicle.on_wait = [this] {
+      while (vehicle.time_s < kFault_s - 0.01 && skill->decided_s < vehicle.time_s - 0.09 && ++waits_ < 10'000) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
     };
   }
 
@@ -63,6 +76,9 @@ class Flight : public testing::Test {
   std::shared_ptr<Eastward> skill = std::make_shared<Eastward>();
   Goal goal{.target_W = {60, 0}};
   FlightOptions options;
+
+ private:
+  int waits_ = 0;
 };
 
 }  // namespace whimbrel

@@ -61,7 +61,7 @@ TEST_F(Flight, IsRefusedBeforeArming) {
       {[](Observation& seen) { seen.battery_fraction = 0.25; }, "battery is at 25%"},
       {[](Observation& seen) { seen.estimate.reset(); }, "position fix"},
       {[](Observation& seen) { seen.frame.reset(); }, "check the camera"},
-      {[](Observation& seen) { seen.frame->rgb = cv::Scalar::all(3); }, "lens cap"},
+      {[](Observation& seen) { seen.frame->rgb = cv::Scalar::all(3); }, "all black"},
       {[](Observation& seen) { seen.control = Control::kPilot; }, "pilot"}};
   for (const auto& [tamper, message] : cases) {
     vehicle.tamper = tamper;

@@ -1,5 +1,6 @@
 #include "whimbrel/flight/flight.h"
 
+#include "whimbrel/core/progress.h"
 #include "whimbrel/flight/decider.h"
 #include "whimbrel/flight/phases.h"
 #include "whimbrel/flight/supervisor.h"
@@ -64,6 +65,7 @@ FlightResult fly(Vehicle& vehicle, std::shared_ptr<Skill> skill, const Goal& goa
                  const FlightOptions& options) {
   const Needs needs = skill->needs();
   const Envelope envelope = check_before_arming(vehicle, needs, goal, options);
+  if (!envelope.simulated) log_info("launching, to keep " + envelope.describe());
   Decider decider(std::move(skill), !vehicle.lockstep());
   const auto launch_failure = launch(vehicle, needs, options);
   Supervisor supervisor(envelope, needs, vehicle.now_s());

@@ -15,7 +15,6 @@ namespace {
 constexpr double kWaitForPose_s = 60;  // An autopilot that has just booted needs most of this.
 constexpr double kWaitForCamera_s = 10;
 constexpr double kBatteryReserve = 0.1;
-constexpr double kLensCapDeviation = 2;
 constexpr double kLongestLanding_s = 400;  // From the usual ceiling, at an autopilot's slowest.
 
 void report(const FlightOptions& options, const Observation& observation, const std::string& state) {
@@ -50,7 +49,8 @@ void launch_while_watching(Vehicle& vehicle, double height_m, const FlightOption
   const std::chrono::duration<double> period(1 / Ticker::kFewestTicksPerS);
   bool cancelled = false;
   while (launched.wait_for(period) != std::future_status::ready) {
-    report(options, vehicle.observe(), "launching");
+    // Nothing is reported from the ground, so a refusal leaves no log in the way of the next try.
+    if (const Observation seen = vehicle.observe(); seen.airborne) report(options, seen, "launching");
     if (is_interrupted(options) && !std::exchange(cancelled, true)) vehicle.land();
   }
   launched.get();
@@ -66,9 +66,6 @@ Envelope check_before_arming(Vehicle& vehicle, const Needs& needs, const Goal& g
   if (envelope.battery_fraction > 0 && start.battery_fraction.value_or(1) < least_battery) {
     throw JobError("not arming: the battery is at {:.0f}%, and a flight needs {:.0f}%",
                    100 * *start.battery_fraction, 100 * least_battery);
-  }
-  if (needs.camera && !envelope.simulated && is_blank(start.frame->rgb, kLensCapDeviation)) {
-    throw JobError("not arming: the camera's image is blank; check its lens cap and exposure");
   }
   return envelope;
 }
@@ -101,7 +98,9 @@ void land(Vehicle& vehicle, const FlightOptions& options, FlightResult& result) 
     const Observation observation = vehicle.observe();
     report(options, observation, state);
     if (options.should_stop && options.should_stop()) return;
-    if (!observation.airborne || observation.control != Control::kOurs) return;
+    if (!observation.airborne) return;
+    if (observation.control == Control::kLinkLost) return fail("the link was lost while it landed");
+    if (observation.control == Control::kPilot) return;
   }
   fail("it has not landed, so take over");
 }

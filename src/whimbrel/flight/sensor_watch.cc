@@ -9,6 +9,8 @@ namespace {
 
 constexpr double kOldestReading_s = 0.4;
 constexpr double kLongestCameraDelay_s = 0.5;
+constexpr double kBlack = 25;
+constexpr double kWhite = 240;
 constexpr double kVisibleMove_m = 0.3;
 constexpr double kVisibleTurn_rad = radians(5);
 
@@ -29,6 +31,15 @@ bool same_pixels(const cv::Mat& a, const cv::Mat& b) {
   return a.size() == b.size() && cv::norm(a, b, cv::NORM_INF) == 0;
 }
 
+// The grey level of an image that is all of one colour.
+std::optional<double> plain_level(const cv::Mat& rgb) {
+  cv::Scalar mean;
+  cv::Scalar deviation;
+  cv::meanStdDev(rgb, mean, deviation);
+  if (std::max({deviation[0], deviation[1], deviation[2]}) > 2) return std::nullopt;
+  return (mean[0] + mean[1] + mean[2]) / 3;
+}
+
 bool visibly_apart(const Pose& a, const Pose& b) {
   return (a.position - b.position).norm() > kVisibleMove_m ||
          a.rotation.angularDistance(b.rotation) > kVisibleTurn_rad;
@@ -39,13 +50,6 @@ bool visibly_apart(const Pose& a, const Pose& b) {
 bool has_usable_pose(const Observation& observation) {
   const auto& estimate = observation.estimate;
   return estimate && is_sane(*estimate) && is_recent(estimate->time_s, observation.time_s, kOldestReading_s);
-}
-
-bool is_blank(const cv::Mat& rgb, double tolerance) {
-  cv::Scalar mean;
-  cv::Scalar deviation;
-  cv::meanStdDev(rgb, mean, deviation);
-  return std::max({deviation[0], deviation[1], deviation[2]}) <= tolerance;
 }
 
 SensorWatch::SensorWatch(const Needs& needs, bool simulated)
@@ -75,16 +79,19 @@ std::optional<std::string> SensorWatch::check_camera(const Observation& observat
     if (!first_alike_ || !same_pixels(frame.rgb, first_alike_->rgb)) {
       first_alike_ = frame;
       frozen_ = false;
+      const std::optional<double> level = simulated_ ? std::nullopt : plain_level(frame.rgb);
+      blind_ = level && (*level < kBlack || *level > kWhite);
     } else if (observation.airborne && frame.time_s - first_alike_->time_s > patience_s_) {
       // A video codec repeats a still scene exactly, so only a camera that has moved can be called frozen.
       // A simulated one without noise also repeats a plain wall.
-      frozen_ |= visibly_apart(frame.X_WC, first_alike_->X_WC) && !(simulated_ && is_blank(frame.rgb, 1));
+      frozen_ |= visibly_apart(frame.X_WC, first_alike_->X_WC) && !(simulated_ && plain_level(frame.rgb));
     }
   }
   if (observation.time_s - newest_frame_seen_s_ > patience_s_ ||
       !is_recent(frame.time_s, observation.time_s, patience_s_ + kLongestCameraDelay_s)) {
     return "camera stale";
   }
+  if (blind_) return "camera all black or white";
   if (frozen_) return "camera frozen";
   return std::nullopt;
 }

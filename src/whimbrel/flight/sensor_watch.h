@@ -12,9 +12,6 @@ constexpr double kGrace_s = 0.15;
 
 bool has_usable_pose(const Observation& observation);
 
-// Whether the image is of one colour, give or take `tolerance` grey levels of standard deviation.
-bool is_blank(const cv::Mat& rgb, double tolerance);
-
 // Says whether a skill can trust its sensors.
 class SensorWatch {
  public:
@@ -34,6 +31,7 @@ class SensorWatch {
   double newest_frame_s_ = 0;
   double newest_frame_seen_s_ = 0;
   bool frozen_ = false;
+  bool blind_ = false;
 };
 
 }  // namespace whimbrel

@@ -65,6 +65,8 @@ void Supervisor::end_if_beyond_repair(const Observation& observation) {
   // Without a link the pilot may have taken over unseen, so not even a landing is ours to command.
   if (count_while(observation.control == Control::kLinkLost, link_lost_for_s_) > kLongestHold_s) {
     let_go_ = true;
+    // Even a flight that has arrived has failed if it cannot be landed.
+    if (result_) result_ = {Ending::kAborted, "link lost", result_->duration_s, held_s_};
     end(Ending::kAborted, "link lost");
   }
   if (count_while(observation.battery_fraction.value_or(1) < envelope_.battery_fraction, battery_low_for_s_) >
