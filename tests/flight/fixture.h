@@ -25,7 +25,7 @@ class Eastward : public Skill {
     return decision;
   }
 
-  std::atomic<double> decided_s = 0;
+  std::atomic<double> decided_s = -1;
   std::function<void(const Observation&, Decision&)> tamper;
 };
 
@@ -42,12 +42,16 @@ class Flight : public testing::Test {
     };
   }
 
-  // The skill gets a thread of its own. Until the fault, the fake clock waits for it, however busy the machine.
+  // The skill gets a thread of its own. Until the fault, the fake clock waits for it, however busy the
+  // machine.
   void fly_in_real_time() {
     vehicle.is_lockstep = false;
+    options.on_decision = [this](const Observation& seen, const Decision&) { answered_s_ = seen.time_s; };
     vehicle.on_wait = [this] {
-      while (vehicle.time_s < kFault_s - 0.01 && skill->decided_s < vehicle.time_s - 0.09 && ++waits_ < 10'000) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      const double asked_s = vehicle.time_s - 0.09;
+      if (vehicle.time_s > kFault_s - 0.01 || answered_s_ > asked_s) return;
+      for (int wait = 0; wait < 100 && skill->decided_s < asked_s; ++wait) std::this_thread::sleep_for(kPause);
+      std::this_thread::sleep_for(kPause);
     };
   }
 
@@ -78,7 +82,9 @@ class Flight : public testing::Test {
   FlightOptions options;
 
  private:
-  int waits_ = 0;
+  static constexpr std::chrono::milliseconds kPause{20};
+
+  double answered_s_ = -1;
 };
 
 }  // namespace whimbrel
