@@ -67,6 +67,9 @@ Envelope check_before_arming(Vehicle& vehicle, const Needs& needs, const Goal& g
     throw JobError("not arming: the battery is at {:.0f}%, and a flight needs {:.0f}%",
                    100 * *start.battery_fraction, 100 * least_battery);
   }
+  if (!start.battery_fraction && !envelope.simulated) {
+    log_warning("the vehicle does not report its battery, so only its own failsafe guards that");
+  }
   return envelope;
 }
 

@@ -1,5 +1,8 @@
 #include "whimbrel/cli/fly/recorder.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 
 #include "whimbrel/core/error.h"
@@ -77,6 +80,17 @@ const std::atomic<bool>* catch_interruptions() {
     std::signal(number, [](int) { interrupted = true; });
   for (const int number : {SIGPIPE, SIGTSTP, SIGTTOU}) std::signal(number, SIG_IGN);
   return &interrupted;
+}
+
+// It is opened anew because the shell shares the old descriptor's flags. A plain file never stalls.
+void never_wait_for_terminal() {
+  constexpr const char* kStandardError = "/proc/self/fd/2";
+  std::error_code unknown;
+  if (fs::is_regular_file(kStandardError, unknown)) return;
+  const int descriptor = open(kStandardError, O_WRONLY | O_NONBLOCK | O_NOCTTY);
+  if (descriptor < 0) return;
+  dup2(descriptor, STDERR_FILENO);
+  close(descriptor);
 }
 
 }  // namespace whimbrel

@@ -110,6 +110,7 @@ class Fly : public Subcommand {
     FlightOptions options{
         .limits = limits_.limits(), .land_at_end = !stay_, .interrupted = catch_interruptions()};
     recorder.listen_to(options);
+    if (!lockstep) never_wait_for_terminal();
     return recorder.finish(route_.skill, goal, flight(options));
   }
 
