@@ -50,7 +50,8 @@ class Flight : public testing::Test {
     vehicle.on_wait = [this] {
       const double asked_s = vehicle.time_s - 0.09;
       if (vehicle.time_s > kFault_s - 0.01 || answered_s_ > asked_s) return;
-      for (int wait = 0; wait < 100 && skill->decided_s < asked_s; ++wait) std::this_thread::sleep_for(kPause);
+      for (int wait = 0; wait < 100 && skill->decided_s < asked_s; ++wait)
+        std::this_thread::sleep_for(kPause);
       std::this_thread::sleep_for(kPause);
     };
   }

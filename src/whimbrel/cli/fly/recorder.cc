@@ -33,8 +33,8 @@ void Recorder::check_folder(const fs::path& folder, bool overwrite) {
 
 Recorder::Recorder(FlightLog::Options options, bool with_video) : folder_(options.folder) {
   options.outdated = {kTrackFile, kReportFile, kVideoFile};
-  log_.emplace(std::move(options));
-  if (with_video) video_.emplace(folder_ / kVideoFile);
+  log_.emplace(options);
+  if (with_video) video_.emplace(folder_ / kVideoFile, options.lockstep);
 }
 
 void Recorder::listen_to(FlightOptions& options) {

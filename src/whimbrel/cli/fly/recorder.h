@@ -33,7 +33,8 @@ class Recorder {
 // and Ctrl-Z and a closed pipe do nothing: any of them would otherwise leave the vehicle on its last command.
 const std::atomic<bool>* catch_interruptions();
 
-// From now on a message that a stalled terminal or pipe cannot take is dropped, instead of holding up its thread.
+// From now on a message that a stalled terminal or pipe cannot take is dropped, instead of holding up its
+// thread.
 void never_wait_for_terminal();
 
 }  // namespace whimbrel
