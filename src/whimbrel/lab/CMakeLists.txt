@@ -1,6 +1,8 @@
 find_package(TBB CONFIG REQUIRED)
 
-whimbrel_library(lab PUBLIC whimbrel_sim whimbrel_world_sdf PRIVATE TBB::tbb opencv_imgproc opencv_imgcodecs)
+whimbrel_library(lab
+  PUBLIC whimbrel_sim whimbrel_world_sdf whimbrel_flight whimbrel_skills whimbrel_data whimbrel_infer whimbrel_learn
+  PRIVATE TBB::tbb opencv_imgproc opencv_imgcodecs)
 
 file(GLOB skills CONFIGURE_DEPENDS altitude/*.cc)
 target_sources(whimbrel_lab PRIVATE ${skills})

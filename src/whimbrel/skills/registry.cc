@@ -5,12 +5,13 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/infer/model.h"
+#include "whimbrel/skills/altitude/skill.h"
 
 namespace whimbrel {
 namespace {
 
 const std::map<std::string, SkillFactory> kSkills = {
-    // {"NAME", make_NAME_skill},
+    {"altitude", make_altitude_skill},
 };
 
 // "a.b=2" is the YAML "a: {b: 2}".

@@ -51,21 +51,39 @@ Viewpoint anywhere(const Scene& scene, const Obstacles& obstacles, const Viewpoi
   if (choice < 0.7) return at(top_m + random.log_uniform(0.8, rules.too_high_m), "cruise");
   Viewpoint street = at(obstacles.ground_at(point_W) + random.log_uniform(0.3, 2.5), "street");
   // Streets and corridors are mostly seen along their walls.
-  const auto wall = scene.nearest(street.position_W + 1.5 * Vec3::UnitZ(), 1.5 + random.uniform(0, 0.3));
-  const auto beside = scene.cast(street.position_W, {std::cos(yaw_rad), std::sin(yaw_rad), 0}, 6);
-  if (const auto& side = beside ? beside : wall; side && std::abs(side->normal_W.z()) < 0.3) {
+  const auto side = scene.cast(street.position_W, {std::cos(yaw_rad), std::sin(yaw_rad), 0}, 6);
+  if (side && std::abs(side->normal_W.z()) < 0.3) {
     street.roll_pitch_yaw_rad.z() = std::atan2(side->normal_W.y(), side->normal_W.x()) +
                                     (random.chance(0.5) ? kPi : -kPi) / 2 + random.normal(0, 0.15);
   }
   return street;
 }
 
-bool can_fly_at(const Scene& scene, const Obstacles& obstacles, const Vec3& position_W, Random& random) {
+// Inside a hall, mostly looking along it.
+std::optional<Viewpoint> indoors(const Scene& scene, Random& random) {
+  std::vector<const Object*> halls;
+  for (const Object& object : scene.world().objects) {
+    if (object.name.starts_with("hall")) halls.push_back(&object);
+  }
+  if (halls.empty()) return std::nullopt;
+  const Object& hall = *random.pick(halls);
+  const Eigen::AlignedBox3d box_O = bounds_of({.shape = hall.shape});
+  Vec3 p_O = box_O.center();
+  for (const int axis : {0, 1}) p_O[axis] += random.uniform(-0.45, 0.45) * box_O.sizes()[axis];
+  p_O.z() = random.log_uniform(0.35, 2);
+  const Eigen::Affine3d X_WO = hall.X_WO.cast<double>();
+  const double along_rad = std::atan2(X_WO(1, 0), X_WO(0, 0)) + (random.chance(0.6) ? 0 : kPi);
+  return Viewpoint{X_WO * p_O, {0, 0, along_rad + random.normal(0, random.chance(0.7) ? 0.15 : 1.5)}, "indoors"};
+}
+
+bool can_fly_at(const Scene& scene, const Obstacles& obstacles, const Viewpoint& view, Random& random) {
+  const Vec3& position_W = view.position_W;
   if (position_W.z() < obstacles.ground_at(position_W.head<2>()) + 0.3 || scene.nearest(position_W, 0.28)) return false;
-  // Some views from under a roof are kept, to stand for arcades, sheds and rooms.
+  if (view.name == "indoors") return true;
+  // A few views from inside closed buildings are kept, to stand for rooms.
   const auto overhead = scene.cast(position_W, Vec3::UnitZ(), 100);
   const Kind kind = overhead ? scene.world().objects[overhead->object].kind : Kind::kTree;
-  return kind == Kind::kTree || kind == Kind::kPole || (kind == Kind::kBuilding && random.chance(0.25));
+  return kind == Kind::kTree || kind == Kind::kPole || (kind == Kind::kBuilding && random.chance(0.1));
 }
 
 }  // namespace
@@ -77,10 +95,11 @@ Pose Viewpoint::X_WC() const {
 Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules, Random random) {
   const bool at_obstacle = random.chance(0.68) && !obstacles.empty();
   const double choice = random.uniform();
+  const bool inside = random.chance(0.1);
   for (int attempt = 0; attempt < 1000; ++attempt) {
-    Viewpoint view =
-        at_obstacle ? facing_obstacle(scene, obstacles, random) : anywhere(scene, obstacles, rules, choice, random);
-    if (!can_fly_at(scene, obstacles, view.position_W, random)) continue;
+    const std::optional<Viewpoint> hall = inside && attempt < 10 ? indoors(scene, random) : std::nullopt;
+    Viewpoint view = hall ? *hall : at_obstacle ? facing_obstacle(scene, obstacles, random) : anywhere(scene, obstacles, rules, choice, random);
+    if (!can_fly_at(scene, obstacles, view, random)) continue;
     // Flight leans a vehicle a little, mostly forwards; gusts and braking lean it a lot.
     const auto lean = [&](double mean) {
       const double share = random.chance(0.25) ? random.uniform(-1, 1) : random.normal(mean, 0.22);

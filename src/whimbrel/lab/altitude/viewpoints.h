@@ -16,7 +16,7 @@ struct ViewpointRules {
 struct Viewpoint {
   Vec3 position_W;
   Vec3 roll_pitch_yaw_rad;
-  std::string name;  // "base", "middle", "top", "above", "cruise", "street" or "high".
+  std::string name;  // "base", "middle", "top", "above", "cruise", "street", "indoors" or "high".
 
   Pose X_WC() const;
 };

@@ -1,0 +1,36 @@
+#include "whimbrel/cli/commands/job_options.h"
+#include "whimbrel/core/error.h"
+
+namespace whimbrel {
+namespace {
+
+class Collect : public Subcommand {
+ public:
+  void declare(Arguments& arguments) override {
+    options_.declare_basics(arguments);
+    options_.declare_recipe(arguments);
+    options_.declare_collection(arguments);
+    options_.declare_worlds(arguments);
+    arguments.require("--out");
+  }
+
+  Result run() override {
+    const Lab& lab = options_.prepare();
+    if (!lab.learns_from_data()) {
+      throw InputError("{0} learns by flying and needs no data set; run `whimbrel learn {0}`", options_.skill);
+    }
+    options_.job.data = options_.job.out;
+    const Summary summary = lab.collect(options_.job);
+    return {summary.json, summary.text};
+  }
+
+ private:
+  JobOptions options_;
+};
+
+const bool kRegistered = register_command<Collect>(
+    "collect", "Make a labelled data set; run it again to resume",
+    "whimbrel collect altitude --count 5000 --out data/altitude");
+
+}  // namespace
+}  // namespace whimbrel
