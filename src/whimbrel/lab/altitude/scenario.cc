@@ -22,7 +22,7 @@ std::optional<Vec3> open_ground(const Scene& scene, const Vec2& point_W) {
   const std::optional<Hit> top = scene.top_at(point_W);
   if (!top || top->normal_W.z() < 0.96) return std::nullopt;
   const Object& object = scene.world().objects[top->object];
-  if (object.kind != Kind::kGround || object.name == "water") return std::nullopt;
+  if (object.kind != Kind::kGround || object.name.starts_with("sea")) return std::nullopt;
   const Vec3 low_W = top->point_W + Vec3(0, 0, 0.9);
   if (scene.nearest(low_W, 0.85) || scene.sweep(low_W + Vec3(0, 0, 1.4), low_W + Vec3(0, 0, 40), kOpenRadiusM)) return std::nullopt;
   return top->point_W;
