@@ -16,9 +16,9 @@ collect:
 
 network:
   layers:
-    - {type: conv, filters: 32, kernel: 3, padding: 0, activation: relu}
+    - {type: conv, filters: 32, kernel: 3, padding: valid, activation: relu}
     - {type: max_pool, kernel: 2}
-    - {type: conv, filters: 32, kernel: 3, padding: 0, activation: relu}
+    - {type: conv, filters: 32, kernel: 3, padding: valid, activation: relu}
     - {type: max_pool, kernel: 2}
     - {type: linear, units: 128, activation: relu}
     - {name: classes, type: linear, units: outputs}
@@ -30,6 +30,7 @@ train:  # All but the epochs are ours: Keras's defaults.
   optimizer: adam
   learning_rate: 0.001
   schedule: constant
+  warmup: 0
   weight_decay: 0
   balance_classes: false
 

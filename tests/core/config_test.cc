@@ -12,7 +12,8 @@ using testing::HasSubstr;
 
 TEST(Config, ReadsAFileSavedOnWindows) {
   const TemporaryFolder folder;
-  const Config config = Config::load(folder.write("a.yaml", "\xEF\xBB\xBF\r\nSpeed:  2.5 \r\n\r\nLaw: MAP\r\nflip: Yes\r\n"));
+  const Config config =
+      Config::load(folder.write("a.yaml", "\xEF\xBB\xBF\r\nSpeed:  2.5 \r\n\r\nLaw: MAP\r\nflip: Yes\r\n"));
   EXPECT_EQ(config["speed"].number(), 2.5);
   EXPECT_EQ(config["law"].choice({"map", "classes"}), "map");
   EXPECT_TRUE(config["flip"].boolean());
@@ -32,13 +33,15 @@ TEST(Config, RefusesWhatIsNotAPlainFiniteNumberInRange) {
 }
 
 TEST(Config, RefusesARepeatedKey) {
-  EXPECT_THAT(input_error_of([] { Config::parse("a: 1\nA: 2\n", "r.yaml"); }), HasSubstr("r.yaml:2: 'a' is given twice"));
+  EXPECT_THAT(input_error_of([] { Config::parse("a: 1\nA: 2\n", "r.yaml"); }),
+              HasSubstr("r.yaml:2: 'a' is given twice"));
 }
 
 TEST(Config, ExtendsMergesMapsAndKeepsEachValuesOwnFile) {
   const TemporaryFolder folder;
   folder.write("base.yaml", "format: 1\ntrain:\n  epochs: 5\n  rate: oops\nlist: [1, 2]\n");
-  const Config config = Config::load(folder.write("mine.yaml", "extends: base.yaml\ntrain: {epochs: 7}\nlist: [3]\n"));
+  const Config config =
+      Config::load(folder.write("mine.yaml", "extends: base.yaml\ntrain: {epochs: 7}\nlist: [3]\n"));
   EXPECT_EQ(config["train"]["epochs"].integer(), 7);
   EXPECT_EQ(config["list"].numbers(1), std::vector<double>{3});
   EXPECT_THAT(input_error_of([&] { config["train"]["rate"].number(); }), HasSubstr("base.yaml:4"));
@@ -47,8 +50,10 @@ TEST(Config, ExtendsMergesMapsAndKeepsEachValuesOwnFile) {
 
 TEST(Config, RefusesCirclesNewerFormatsAndAliasBombs) {
   const TemporaryFolder folder;
-  EXPECT_THAT(input_error_of([&] { Config::load(folder.write("a.yaml", "extends: a.yaml")); }), HasSubstr("circle"));
-  EXPECT_THAT(input_error_of([&] { Config::load(folder.write("b.yaml", "format: 2")); }), HasSubstr("upgrade"));
+  EXPECT_THAT(input_error_of([&] { Config::load(folder.write("a.yaml", "extends: a.yaml")); }),
+              HasSubstr("circle"));
+  EXPECT_THAT(input_error_of([&] { Config::load(folder.write("b.yaml", "format: 2")); }),
+              HasSubstr("upgrade"));
   std::string bomb = "k0: &k0 [x, x]\n";
   for (int i = 1; i < 40; ++i) bomb += fmt::format("k{0}: &k{0} [*k{1}, *k{1}]\n", i, i - 1);
   EXPECT_THAT(input_error_of([&] { Config::parse(bomb, "c.yaml"); }), HasSubstr("alias"));

@@ -18,7 +18,9 @@ Rendering shoot(const World& world, const Pose& X_WC = kEye, const CameraOptions
   return render(Scene(world), world.light, X_WC, camera);
 }
 
-Object wall(const Material& material = {}) { return box_object({7, -90, 0}, {8, 90, 120}, Kind::kWall, material); }
+Object wall(const Material& material = {}) {
+  return box_object({7, -90, 0}, {8, 90, 120}, Kind::kWall, material);
+}
 
 double grey(const cv::Mat& rgb) { return cv::mean(rgb)[1]; }
 
@@ -45,7 +47,8 @@ TEST(Camera, AKnownPointLandsOnItsPixel) {
   // Facing north and rolled a quarter turn to the right, the camera's left is up and its up is east.
   // So a point 10 m north, 4 m up and 2 m east is 0.4 focal lengths left of the centre and 0.2 above.
   const World world = world_with({box_object({1.96F, 10, 53.96F}, {2.04F, 10.01F, 54.04F})});
-  const Rendering frame = shoot(world, {kEye.position, from_roll_pitch_yaw(kPi / 2, 0, kPi / 2)}, {.lens = {400, 300, kPi / 2}});
+  const Rendering frame =
+      shoot(world, {kEye.position, from_roll_pitch_yaw(kPi / 2, 0, kPi / 2)}, {.lens = {400, 300, kPi / 2}});
   std::vector<cv::Point> pixels;
   cv::findNonZero(frame.objects == 1, pixels);
   ASSERT_FALSE(pixels.empty());
@@ -84,7 +87,8 @@ TEST(Camera, RaysPassThroughCutOuts) {
 
 TEST(Camera, FineTextureIsFilteredAndCoarseTextureIsNot) {
   const auto contrast = [](int side) {
-    return deviation(shoot(world_with({wall({.albedo = chequers(side, {0, 0, 0, 255}, {255, 255, 255, 255})})})).rgb);
+    return deviation(
+        shoot(world_with({wall({.albedo = chequers(side, {0, 0, 0, 255}, {255, 255, 255, 255})})})).rgb);
   };
   EXPECT_LT(contrast(256), 1);
   EXPECT_GT(contrast(2), 15);
@@ -100,11 +104,15 @@ TEST(Camera, FogFadesAWallToTheHorizonsColour) {
 
 TEST(Camera, ALampLightsTheNightAndASpotlightBlowsOutTheImage) {
   World world = world_with({wall()});
-  world.light = {.sun = Colour::Zero(), .ambient_from_sky = Colour::Zero(), .ambient_from_ground = Colour::Zero(), .horizon = Colour::Zero()};
+  world.light = {.sun = Colour::Zero(),
+                 .ambient_from_sky = Colour::Zero(),
+                 .ambient_from_ground = Colour::Zero(),
+                 .horizon = Colour::Zero()};
   EXPECT_LT(grey(shoot(world).rgb), 2);
   world.light.lamps = {{.position_W = {-1, 0, 50}}};
   EXPECT_GT(grey(shoot(world).rgb), 40);
-  world.light.lamps = {{.position_W = {5, 0, 50}, .direction_W = -Vec3::UnitX(), .cone_half_angle_rad = 0.5, .glare = 1}};
+  world.light.lamps = {
+      {.position_W = {5, 0, 50}, .direction_W = -Vec3::UnitX(), .cone_half_angle_rad = 0.5, .glare = 1}};
   EXPECT_GT(cv::countNonZero(shoot(world).rgb.reshape(1) == 255), 0.15 * 3 * 101 * 75);
 }
 
@@ -121,16 +129,21 @@ TEST(Camera, NoiseExposureAndBlurHaveTheirStatedSize) {
   camera = kFixed;
   camera.shutter_s = 0.1;
   const double sharp = deviation(shoot(patterned, kEye, camera).rgb);
-  EXPECT_LT(deviation(render(Scene(patterned), patterned.light, kEye, camera, Random(0, ""), {0, 0, 1.5}).rgb), 0.5 * sharp);
+  EXPECT_LT(
+      deviation(render(Scene(patterned), patterned.light, kEye, camera, Random(0, ""), {0, 0, 1.5}).rgb),
+      0.5 * sharp);
   camera.blur_px = 2;
   EXPECT_LT(deviation(shoot(patterned, kEye, camera).rgb), 0.5 * sharp);
 }
 
 TEST(Camera, TheThreadCountChangesNothing) {
   const auto picture = [] {
-    return shoot(generate_world("suburb", Random(4, "test")), {{-60, 0, 15}}, {.lens = {160, 120, 1.5}, .noise = 3}).rgb;
+    return shoot(generate_world("suburb", Random(4, "test")), {{-60, 0, 15}},
+                 {.lens = {160, 120, 1.5}, .noise = 3})
+        .rgb;
   };
-  EXPECT_EQ(cv::norm(tbb::task_arena(1).execute(picture), tbb::task_arena(2).execute(picture), cv::NORM_INF), 0);
+  EXPECT_EQ(cv::norm(tbb::task_arena(1).execute(picture), tbb::task_arena(2).execute(picture), cv::NORM_INF),
+            0);
 }
 
 }  // namespace

@@ -4,7 +4,8 @@
 
 namespace whimbrel {
 
-inline Object box_object(const Point& low, const Point& high, Kind kind = Kind::kWall, const Material& material = {}) {
+inline Object box_object(const Point& low, const Point& high, Kind kind = Kind::kWall,
+                         const Material& material = {}) {
   Mesh mesh{.material = material};
   add_box(mesh, low, high);
   return {name_of(kind), kind, std::make_shared<Shape>(Shape{mesh})};

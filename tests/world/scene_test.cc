@@ -18,7 +18,8 @@ TEST(Scene, FindsTheNearestFaceEdgeAndCorner) {
 }
 
 TEST(Scene, ABallCannotJumpAThinWallOrSlipPastAPole) {
-  const Scene scene(world_with({box_object({50, -1, 0}, {50.001F, 1, 9}), box_object({20, 5.29F, 0}, {20.01F, 5.3F, 9})}));
+  const Scene scene(
+      world_with({box_object({50, -1, 0}, {50.001F, 1, 9}), box_object({20, 5.29F, 0}, {20.01F, 5.3F, 9})}));
   EXPECT_NEAR(scene.sweep({0, 0, 5}, {100, 0, 5}, 0.3)->distance_m, 49.7, 0.01);
   EXPECT_EQ(scene.sweep({0, 5, 5}, {100, 5, 5}, 0.3)->object, 2);
   EXPECT_FALSE(scene.sweep({0, 5, 5}, {100, 5, 5}, 0.27));

@@ -12,7 +12,8 @@
 
 namespace whimbrel {
 
-SkillMaker skill_maker(const std::string& skill, const std::string& model, const std::vector<std::string>& settings) {
+SkillMaker skill_maker(const std::string& skill, const std::string& model,
+                       const std::vector<std::string>& settings) {
   auto loaded = std::make_shared<const Model>(model.empty() ? skill : model);
   return [skill, loaded, options = skill_options(*loaded, settings)](const Goal& goal) {
     return make_skill(skill, loaded, goal, options);
@@ -56,8 +57,10 @@ Tally fly_campaign(const Campaign& campaign) {
 std::array<double, 2> success_interval(int successes, int trials) {
   constexpr double kZ = 1.959964;
   const double centre = successes + kZ * kZ / 2;
-  const double reach = kZ * std::sqrt(successes * (1 - static_cast<double>(successes) / trials) + kZ * kZ / 4);
-  return {std::max(0.0, (centre - reach) / (trials + kZ * kZ)), std::min(1.0, (centre + reach) / (trials + kZ * kZ))};
+  const double reach =
+      kZ * std::sqrt(successes * (1 - static_cast<double>(successes) / trials) + kZ * kZ / 4);
+  return {std::max(0.0, (centre - reach) / (trials + kZ * kZ)),
+          std::min(1.0, (centre + reach) / (trials + kZ * kZ))};
 }
 
 }  // namespace whimbrel

@@ -16,7 +16,8 @@ using SkillMaker = std::function<std::shared_ptr<Skill>(const Goal&)>;
 using Measures = std::map<std::string, double>;
 
 // Makes the skill from a model file, with the options stored in it changed by `settings`.
-SkillMaker skill_maker(const std::string& skill, const std::string& model, const std::vector<std::string>& settings);
+SkillMaker skill_maker(const std::string& skill, const std::string& model,
+                       const std::vector<std::string>& settings);
 
 struct Campaign {
   const Lab& lab;
@@ -47,7 +48,8 @@ Tally fly_campaign(const Campaign& campaign);
 // Wilson's 95% interval for a share.
 std::array<double, 2> success_interval(int successes, int trials);
 
-// The figures, the failures by cause and by tag with the commands that replay them, and plots of a few flights.
+// The figures, the failures by cause and by tag with the commands that replay them, and plots of a few
+// flights.
 Summary summarise(const Campaign& campaign, const Tally& tally, const std::string& skill, const Job& job);
 
 }  // namespace whimbrel

@@ -19,7 +19,8 @@ std::string for_shell(const std::string& word) {
   return quoted + "'";
 }
 
-std::string replay_command(const std::string& skill, const Job& job, const ScenarioRequest& request, size_t flight) {
+std::string replay_command(const std::string& skill, const Job& job, const ScenarioRequest& request,
+                           size_t flight) {
   std::string command = fmt::format("whimbrel fly {} --seed {} --flight {}", skill, request.seed, flight);
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) command += fmt::format(" {} {}", option, for_shell(value));
@@ -80,7 +81,8 @@ Section shown_flights(const Campaign& campaign, const Tally& tally) {
     const Scenario scenario = campaign.lab.scenario(request, needs);
     std::string title = fmt::format("Flight {}: {}", request.flight, reached ? "reached" : record.cause);
     for (const auto& [tag, value] : record.tags) title += ", " + value;
-    for (Figure& plot : flight_plots(scenario, fly_trial(scenario, campaign.make_skill(scenario.goal)), title)) {
+    for (Figure& plot :
+         flight_plots(scenario, fly_trial(scenario, campaign.make_skill(scenario.goal)), title)) {
       section.figures.push_back(std::move(plot));
     }
   }
@@ -99,9 +101,11 @@ Summary summarise(const Campaign& campaign, const Tally& tally, const std::strin
                    {"collisions", collisions}}};
   const std::string share = fmt::format("{:.1f}%", 100 * tally.success_rate());
   const std::string interval = fmt::format("95% interval {:.1f} to {:.1f}%", 100 * low, 100 * high);
-  summary.text = fmt::format("reached {} of {} ({}; {}), {} collisions", reached, campaign.flights, share, interval, collisions);
-  Headlines headlines{{{share, fmt::format("of {} flights reached the target ({})", campaign.flights, interval)},
-                       {fmt::to_string(collisions), "collisions"}}};
+  summary.text = fmt::format("reached {} of {} ({}; {}), {} collisions", reached, campaign.flights, share,
+                             interval, collisions);
+  Headlines headlines{
+      {{share, fmt::format("of {} flights reached the target ({})", campaign.flights, interval)},
+       {fmt::to_string(collisions), "collisions"}}};
   for (const auto& [name, mean] : tally.mean_measures()) {
     summary.json[name] = mean;
     summary.text += fmt::format("\n{}: {:.2f}", name, mean);
@@ -120,8 +124,10 @@ Summary summarise(const Campaign& campaign, const Tally& tally, const std::strin
     if (record.outcome == Outcome::kReached) continue;
     const std::string replay = replay_command(skill, job, campaign.request, flight);
     failures.rows.push_back({fmt::to_string(flight), record.cause, replay});
-    summary.json["failures"].push_back(
-        {{"flight", flight}, {"outcome", name_of(record.outcome)}, {"cause", record.cause}, {"replay", replay}});
+    summary.json["failures"].push_back({{"flight", flight},
+                                        {"outcome", name_of(record.outcome)},
+                                        {"cause", record.cause},
+                                        {"replay", replay}});
     summary.text += fmt::format("\n{}: {}", record.cause, replay);
   }
   if (!failures.rows.empty()) section.figures.emplace_back(failures);

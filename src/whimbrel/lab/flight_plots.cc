@@ -24,13 +24,16 @@ Plot::Backdrop view_from_above(const Scene& scene, const Pose& X_WL, const Eigen
   const Vec3 size = box_L.sizes();
   const double longest_m = size.head<2>().maxCoeff();
   const double height_m = 12 * longest_m;
-  const auto pixels = [&](double metres) { return std::max(1, static_cast<int>(kLongestSide * metres / longest_m)); };
-  const CameraOptions camera{.lens = {pixels(size.x()), pixels(size.y()), 2 * std::atan(0.5 * size.x() / height_m)},
-                             .supersampling = 2};
+  const auto pixels = [&](double metres) {
+    return std::max(1, static_cast<int>(kLongestSide * metres / longest_m));
+  };
+  const CameraOptions camera{
+      .lens = {pixels(size.x()), pixels(size.y()), 2 * std::atan(0.5 * size.x() / height_m)},
+      .supersampling = 2};
   const Pose X_LC{{box_L.center().x(), box_L.center().y(), box_L.min().z() + height_m},
                   from_roll_pitch_yaw(0, kPi / 2, kPi / 2)};
-  return {render(scene, Light{.visibility_m = 1e7}, X_WL * X_LC, camera).rgb, box_L.min().x(), box_L.max().x(),
-          box_L.min().y(), box_L.max().y()};
+  return {render(scene, Light{.visibility_m = 1e7}, X_WL * X_LC, camera).rgb, box_L.min().x(),
+          box_L.max().x(), box_L.min().y(), box_L.max().y()};
 }
 
 }  // namespace
@@ -70,14 +73,17 @@ std::vector<Figure> flight_plots(const Scenario& scenario, const Trial& trial, c
   for (int i = 0; i <= kSkylinePoints; ++i) {
     const double along_m = box_L.min().x() + box_L.sizes().x() * i / kSkylinePoints;
     skyline.x.push_back(along_m);
-    skyline.y.push_back(skyline_at(*scenario.scene, X_WL.position.head<2>() + along_m * direction_W, direction_W,
-                                   scenario.sim.airframe.reach_m()));
+    skyline.y.push_back(skyline_at(*scenario.scene, X_WL.position.head<2>() + along_m * direction_W,
+                                   direction_W, scenario.sim.airframe.reach_m()));
   }
   box_L.min().z() = std::ranges::min(skyline.y);
 
   Plot from_side{title + ", from the side", "along the route (m)", "height (m)", {skyline, side}};
-  Plot from_above{title + ", from above", "along the route (m)", "left of it (m)",
-                  {above, {"target", {length_m}, {0}, Series::Style::kPoints}}, true,
+  Plot from_above{title + ", from above",
+                  "along the route (m)",
+                  "left of it (m)",
+                  {above, {"target", {length_m}, {0}, Series::Style::kPoints}},
+                  true,
                   view_from_above(*scenario.scene, X_WL, box_L)};
   if (trial.collision) {
     const Vec3 p_L = X_LW * trial.collision->point_W;

@@ -15,7 +15,8 @@ std::string as_text(const Table& table) {
   }
   std::string text = table.title + "\n";
   for (const auto& row : rows) {
-    for (size_t i = 0; i < widths.size(); ++i) text += fmt::format("  {:{}}", row[i], i + 1 < widths.size() ? widths[i] : 1);
+    for (size_t i = 0; i < widths.size(); ++i)
+      text += fmt::format("  {:{}}", row[i], i + 1 < widths.size() ? widths[i] : 1);
     text += "\n";
   }
   return text;

@@ -52,7 +52,8 @@ class Bench : public Subcommand {
     result_.text += fmt::format("{:<30} {:>10.4g}  {}\n", name, value, remark);
   }
 
-  // With no --pose, the camera circles the middle of the world, 8 m above whatever is there, and looks inwards.
+  // With no --pose, the camera circles the middle of the world, 8 m above whatever is there, and looks
+  // inwards.
   std::vector<Pose> poses_in(const Scene& scene) const {
     if (!view_.pose.empty()) return {view_.X_WC()};
     std::vector<Pose> poses;
@@ -60,7 +61,8 @@ class Bench : public Subcommand {
       const double yaw_rad = step * kPi / 8;
       const Vec2 point_W = -40 * Vec2(std::cos(yaw_rad), std::sin(yaw_rad));
       const std::optional<Hit> top = scene.top_at(point_W);
-      poses.push_back({{point_W.x(), point_W.y(), 8 + (top ? top->point_W.z() : 0)}, from_roll_pitch_yaw(0, radians(10), yaw_rad)});
+      poses.push_back({{point_W.x(), point_W.y(), 8 + (top ? top->point_W.z() : 0)},
+                       from_roll_pitch_yaw(0, radians(10), yaw_rad)});
     }
     return poses;
   }
@@ -92,7 +94,8 @@ class Bench : public Subcommand {
     fly_trial(scenario, make_skill(scenario.goal),
               {.land_at_end = false,
                .should_stop = [&] { return flight.size() >= kFrames; },
-               .on_decision = [&](const Observation& observation, const Decision&) { flight.push_back(observation); }});
+               .on_decision = [&](const Observation& observation,
+                                  const Decision&) { flight.push_back(observation); }});
     const double decisions_per_s = per_second(duration_s_, flight.size(), [&] {
       const std::shared_ptr<Skill> skill = make_skill(scenario.goal);
       for (const Observation& observation : flight) skill->decide(observation);
@@ -108,8 +111,8 @@ class Bench : public Subcommand {
   Result result_;
 };
 
-const bool kRegistered =
-    register_command<Bench>("bench", "Measure the speed of the physics, the camera and a decision", "whimbrel bench --json");
+const bool kRegistered = register_command<Bench>(
+    "bench", "Measure the speed of the physics, the camera and a decision", "whimbrel bench --json");
 
 }  // namespace
 }  // namespace whimbrel

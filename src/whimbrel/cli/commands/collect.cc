@@ -17,7 +17,8 @@ class Collect : public Subcommand {
   Result run() override {
     const Lab& lab = options_.prepare();
     if (!lab.learns_from_data()) {
-      throw InputError("{0} learns by flying and needs no data set; run `whimbrel learn {0}`", options_.skill);
+      throw InputError("{0} learns by flying and needs no data set; run `whimbrel learn {0}`",
+                       options_.skill);
     }
     options_.job.data = options_.job.out;
     const Summary summary = lab.collect(options_.job);
@@ -28,9 +29,9 @@ class Collect : public Subcommand {
   JobOptions options_;
 };
 
-const bool kRegistered = register_command<Collect>(
-    "collect", "Make a labelled data set; run it again to resume",
-    "whimbrel collect altitude --count 5000 --out data/altitude");
+const bool kRegistered =
+    register_command<Collect>("collect", "Make a labelled data set; run it again to resume",
+                              "whimbrel collect altitude --count 5000 --out data/altitude");
 
 }  // namespace
 }  // namespace whimbrel

@@ -15,15 +15,18 @@ class Eval : public Subcommand {
     arguments.integer("--flights", job.flights, 1, 1'000'000, "How many");
     arguments.text("--airframe", job.scenario.airframe, "iris, x500, crazyflie, or a vehicle file");
     arguments.flag("--blank-camera", job.scenario.blank_camera, "Give the skill featureless frames");
-    arguments.texts("--compare", job.compare, "Also fly these: baselines (altitude has straight and blank) or models");
-    arguments.numbers("--speeds", job.speeds_m_s, 1, 32, "Also fly at each of these speeds, and plot success");
+    arguments.texts("--compare", job.compare,
+                    "Also fly these: baselines (altitude has straight and blank) or models");
+    arguments.numbers("--speeds", job.speeds_m_s, 1, 32,
+                      "Also fly at each of these speeds, and plot success");
   }
 
   Result run() override {
     const Job& job = options_.job;
     const Lab& lab = options_.prepare();
     for (const double speed_m_s : job.speeds_m_s) {
-      if (speed_m_s < 0.1 || speed_m_s > 15) throw InputError("--speeds: {} is not from 0.1 to 15", speed_m_s);
+      if (speed_m_s < 0.1 || speed_m_s > 15)
+        throw InputError("--speeds: {} is not from 0.1 to 15", speed_m_s);
     }
     if (!job.out.empty()) refuse_overwrite(job.out / "report.html", job.overwrite);
     return options_.finish("Evaluation of " + options_.skill, lab.evaluate(job));
@@ -33,9 +36,9 @@ class Eval : public Subcommand {
   JobOptions options_;
 };
 
-const bool kRegistered = register_command<Eval>(
-    "eval", "Fly a skill many times in unseen worlds; --out adds a report",
-    "whimbrel eval altitude --flights 200 --speed 3 --compare straight blank");
+const bool kRegistered =
+    register_command<Eval>("eval", "Fly a skill many times in unseen worlds; --out adds a report",
+                           "whimbrel eval altitude --flights 200 --speed 3 --compare straight blank");
 
 }  // namespace
 }  // namespace whimbrel

@@ -20,7 +20,8 @@ void JobOptions::declare_recipe(Arguments& arguments) {
 }
 
 void JobOptions::declare_collection(Arguments& arguments) {
-  arguments.integer("--count", job.count, 1, 100'000'000, "Images to collect, instead of the recipe's number");
+  arguments.integer("--count", job.count, 1, 100'000'000,
+                    "Images to collect, instead of the recipe's number");
 }
 
 void JobOptions::declare_training(Arguments& arguments) {
@@ -36,14 +37,16 @@ void JobOptions::declare_flying(Arguments& arguments) {
 
 void JobOptions::declare_worlds(Arguments& arguments) {
   arguments.text("--world", job.scenario.world, "One kind of world, or an SDF file; by default every kind");
-  arguments.text("--light", job.scenario.light, "One of day, overcast, dusk, night, fog and glare; by default all");
+  arguments.text("--light", job.scenario.light,
+                 "One of day, overcast, dusk, night, fog and glare; by default all");
   arguments.texts("--textures", job.scenario.textures, "Folders of photo textures and panoramas to mix in");
 }
 
 const Lab& JobOptions::prepare() {
   const Lab& lab = find_lab(skill);
   job.recipe = load_recipe(skill, recipe);
-  job.threads = static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+  job.threads =
+      static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
   return lab;
 }
 

@@ -13,14 +13,16 @@ class Learn : public Subcommand {
     options_.declare_worlds(arguments);
     options_.declare_flying(arguments);
     arguments.text("--airframe", options_.job.scenario.airframe, "iris, x500, crazyflie, or a vehicle file");
-    arguments.integer("--flights", options_.job.flights, 1, 1'000'000, "Test flights, instead of the recipe's number");
+    arguments.integer("--flights", options_.job.flights, 1, 1'000'000,
+                      "Test flights, instead of the recipe's number");
   }
 
   Result run() override {
     Job& job = options_.job;
     const Lab& lab = options_.prepare();
     if (job.out.empty()) job.out = fs::path("runs") / options_.skill;
-    for (const char* result : {"model.onnx", "report.html"}) refuse_overwrite(job.out / result, job.overwrite);
+    for (const char* result : {"model.onnx", "report.html"})
+      refuse_overwrite(job.out / result, job.overwrite);
     const Summary trained = options_.make_model();
     Summary summary = lab.evaluate(job);
     summary.json["model"] = job.model;
@@ -34,9 +36,9 @@ class Learn : public Subcommand {
   JobOptions options_;
 };
 
-const bool kRegistered = register_command<Learn>(
-    "learn", "Collect, train and evaluate a skill; writes model.onnx and report.html",
-    "whimbrel learn altitude --out runs/altitude");
+const bool kRegistered =
+    register_command<Learn>("learn", "Collect, train and evaluate a skill; writes model.onnx and report.html",
+                            "whimbrel learn altitude --out runs/altitude");
 
 }  // namespace
 }  // namespace whimbrel

@@ -11,7 +11,8 @@ class Reproduce : public Subcommand {
     options_.declare_collection(arguments);
     options_.declare_training(arguments);
     options_.declare_flying(arguments);
-    arguments.text("--model", options_.job.model, "Fly this ONNX file instead of training or using the shipped one");
+    arguments.text("--model", options_.job.model,
+                   "Fly this ONNX file instead of training or using the shipped one");
   }
 
   Result run() override {
@@ -31,9 +32,9 @@ class Reproduce : public Subcommand {
   JobOptions options_;
 };
 
-const bool kRegistered = register_command<Reproduce>(
-    "reproduce", "Fly a study's experiments and set our figures beside its own",
-    "whimbrel reproduce altitude --out runs/study");
+const bool kRegistered =
+    register_command<Reproduce>("reproduce", "Fly a study's experiments and set our figures beside its own",
+                                "whimbrel reproduce altitude --out runs/study");
 
 }  // namespace
 }  // namespace whimbrel

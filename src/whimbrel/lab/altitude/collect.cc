@@ -33,8 +33,8 @@ struct Plan {
     lens = {camera["width"].integer(16, 2048), camera["height"].integer(16, 2048),
             radians(camera["fov_deg"].number(20, 150))};
     const Config config = job.recipe["collect"];
-    config.allow_keys({"count", "per_world", "capture_width", "supersampled_share", "depth_grid", "depth_range_m",
-                       "obstacle_m", "too_high_m", "tilt_deg", "roll_deg"});
+    config.allow_keys({"count", "per_world", "capture_width", "supersampled_share", "depth_grid",
+                       "depth_range_m", "obstacle_m", "too_high_m", "tilt_deg", "roll_deg"});
     config.read("count", count, 1, 100'000'000);
     count = job.count.value_or(count);
     config.read("per_world", per_world, 1, 10'000);
@@ -57,7 +57,8 @@ struct Plan {
   }
 };
 
-Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const Obstacles& obstacles, Random random) {
+Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const Obstacles& obstacles,
+                   Random random) {
   const Viewpoint view = draw_viewpoint(scene, obstacles, plan.viewpoints, random.fork("viewpoint"));
   const Pose X_WC = view.X_WC();
   Pinhole capture = plan.lens;
@@ -67,7 +68,8 @@ Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const O
   camera.supersampling = random.chance(plan.supersampled_share) ? 2 : 1;
   camera.range_m = plan.sight_range_m.value_or(camera.range_m);
   const std::string light_kind = job.scenario.light.empty() ? random.pick(light_kinds()) : job.scenario.light;
-  const Vec3 ahead_W = X_WC.position + from_roll_pitch_yaw(0, 0, view.roll_pitch_yaw_rad.z()) * Vec3(random.uniform(5, 40), 0, 0);
+  const Vec3 ahead_W = X_WC.position + from_roll_pitch_yaw(0, 0, view.roll_pitch_yaw_rad.z()) *
+                                           Vec3(random.uniform(5, 40), 0, 0);
   const Light light = generate_light(light_kind, scene.world(), X_WC.position, ahead_W, random.fork("light"),
                                      photos_in(job.scenario.textures));
   Vec3 turning_C;
@@ -78,15 +80,20 @@ Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const O
   return {.rgb = resize_area(job.camera_source ? job.camera_source(X_WC, capture) : frame.rgb,
                              {plan.lens.width, plan.lens.height}),
           .label = geometry.label(plan.labels),
-          .depth_m = plan.depth_grid.empty() ? cv::Mat() : nearest_depth_grid(frame.depth_m, plan.depth_grid, plan.depth_range_m),
+          .depth_m = plan.depth_grid.empty()
+                         ? cv::Mat()
+                         : nearest_depth_grid(frame.depth_m, plan.depth_grid, plan.depth_range_m),
           .light = job.camera_source ? "own" : light_kind,
           .position_m = view.position_W,
           .roll_pitch_yaw_rad = view.roll_pitch_yaw_rad,
-          .extras = {view.name, fmt::format("{:.2f}", geometry.obstacle_m), fmt::format("{:.2f}", geometry.above_m)}};
+          .extras = {view.name, fmt::format("{:.2f}", geometry.obstacle_m),
+                     fmt::format("{:.2f}", geometry.above_m)}};
 }
 
 // Of each ten worlds, one validates and one tests; the kinds of world take turns within each split.
-Split split_of(int world) { return world % 10 == 1 ? Split::kVal : world % 10 == 2 ? Split::kTest : Split::kTrain; }
+Split split_of(int world) {
+  return world % 10 == 1 ? Split::kVal : world % 10 == 2 ? Split::kTest : Split::kTrain;
+}
 
 }  // namespace
 
@@ -108,12 +115,16 @@ Summary collect(const Job& job) {
     given = std::make_shared<Scene>(open_world(request.world, training_stream(job.seed, 0)));
   }
   const std::string settings = fmt::format(
-      "{}samples: {}\nworld: {}\nlight: {}\nphotos: {}\nsight_range_m: {}\nown_camera: {}\n", job.recipe["collect"].dump(),
-      plan.count, fs::path(request.world).filename().string(), request.light,
+      "{}samples: {}\nworld: {}\nlight: {}\nphotos: {}\nsight_range_m: {}\nown_camera: {}\n",
+      job.recipe["collect"].dump(), plan.count, fs::path(request.world).filename().string(), request.light,
       photos.textures.size() + photos.panoramas.size(), plan.sight_range_m.value_or(0), !job.camera_source);
   const DatasetWriter writer(job.data,
-                             {.skill = "altitude", .classes = {kClassNames.begin(), kClassNames.end()}, .lens = plan.lens,
-                              .seed = job.seed, .settings = settings, .extra_columns = {"view", "obstacle_m", "above_m"}},
+                             {.skill = "altitude",
+                              .classes = {kClassNames.begin(), kClassNames.end()},
+                              .lens = plan.lens,
+                              .seed = job.seed,
+                              .settings = settings,
+                              .extra_columns = {"view", "obstacle_m", "above_m"}},
                              job.overwrite);
 
   const int worlds = (plan.count + plan.per_world - 1) / plan.per_world;
@@ -121,7 +132,8 @@ Summary collect(const Job& job) {
   const auto collect_world = [&](int index) {
     if (!writer.has_group(index)) {
       const Random stream = training_stream(job.seed, index);
-      const std::string kind = request.world.empty() ? world_kinds()[(index + index / 10) % world_kinds().size()] : request.world;
+      const std::string kind =
+          request.world.empty() ? world_kinds()[(index + index / 10) % world_kinds().size()] : request.world;
       const auto scene = given ? given : std::make_shared<Scene>(open_world(kind, stream, photos));
       const Obstacles obstacles(*scene, 0.6);
       SampleGroup group{index, split_of(index), job.seed, fs::path(kind).filename().string()};

@@ -29,13 +29,15 @@ void add_row(const std::string& name, const Tally& tally, const char* key, Table
   const auto mean = [&](const char* measure) {
     return means.contains(measure) ? fmt::format("{:.2f}", means.at(measure)) : "-";
   };
-  const std::vector<std::string>& row = table.rows.emplace_back(std::vector<std::string>{
-      name, fmt::format("{:.1f}%", 100 * tally.success_rate()), fmt::to_string(tally.count(Outcome::kCollided)),
-      mean("ground_speed_share"), mean("height_above_safe_path_m")});
-  summary.text += fmt::format("\n{}: reached {}, {} collisions, speed share {}, {} m above the safe path", row[0],
-                              row[1], row[2], row[3], row[4]);
-  nlohmann::ordered_json item{
-      {"name", name}, {"success_rate", tally.success_rate()}, {"collisions", tally.count(Outcome::kCollided)}};
+  const std::vector<std::string>& row = table.rows.emplace_back(
+      std::vector<std::string>{name, fmt::format("{:.1f}%", 100 * tally.success_rate()),
+                               fmt::to_string(tally.count(Outcome::kCollided)), mean("ground_speed_share"),
+                               mean("height_above_safe_path_m")});
+  summary.text += fmt::format("\n{}: reached {}, {} collisions, speed share {}, {} m above the safe path",
+                              row[0], row[1], row[2], row[3], row[4]);
+  nlohmann::ordered_json item{{"name", name},
+                              {"success_rate", tally.success_rate()},
+                              {"collisions", tally.count(Outcome::kCollided)}};
   item.update(nlohmann::ordered_json(means));
   summary.json[key].push_back(item);
 }
@@ -72,7 +74,8 @@ void add_speeds(const Job& job, Campaign campaign, Summary& summary) {
     add_row(fmt::format("{} m/s", speed_m_s), tally, "by_speed", table, summary);
     success.y.push_back(100 * tally.success_rate());
   }
-  summary.sections.front().figures.emplace_back(Plot{"Success against speed", "speed asked for (m/s)", "reached (%)", {success}});
+  summary.sections.front().figures.emplace_back(
+      Plot{"Success against speed", "speed asked for (m/s)", "reached (%)", {success}});
   summary.sections.front().figures.emplace_back(table);
 }
 
@@ -90,7 +93,8 @@ Summary evaluate(const Job& job) {
   }
   const Tally tally = fly_campaign(campaign);
   Summary summary = summarise(campaign, tally, "altitude", job);
-  campaign.request.speed_m_s = job.scenario.speed_m_s.value_or(campaign.make_skill({})->needs().usual_speed_m_s);
+  campaign.request.speed_m_s =
+      job.scenario.speed_m_s.value_or(campaign.make_skill({})->needs().usual_speed_m_s);
   summary.json["speed_m_s"] = *campaign.request.speed_m_s;
   if (!job.compare.empty()) add_baselines(job, campaign, tally, summary);
   if (!job.speeds_m_s.empty()) add_speeds(job, campaign, summary);

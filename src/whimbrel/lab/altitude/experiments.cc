@@ -98,16 +98,21 @@ std::vector<Experiment> study_experiments(const Random& random) {
   const auto at = [&](int number) { return Layout(random.fork("experiment", number)); };
   return {
       {1, "bus", Task::kClimbOver, at(1).bus(3.4).lit("day", 6), 6, 0, 4.5, 5},
-      {2, "trees", Task::kClimbOver, at(2).tree(8, 0, 7).tree(8.5, 4.5, 6.5).tree(7.5, -4.5, 7).lit("day", 16), 16, 0, 7, 7.5},
+      {2, "trees", Task::kClimbOver,
+       at(2).tree(8, 0, 7).tree(8.5, 4.5, 6.5).tree(7.5, -4.5, 7).lit("day", 16), 16, 0, 7, 7.5},
       {3, "building", Task::kClimbOver, at(3).building(7, 0, 7, 12, 7.5).lit("day", 13), 13, 0, 7.5, 8.5},
       {4, "buildings", Task::kClimbOver,
-       at(4).building(9, 0, 8, 12, 7.5).building(20, 0, 8, 13, 9).building(31, 0, 8, 11, 8).lit("day", 40), 40, 0, 9, 11},
-      {5, "school at night", Task::kClimbOver, at(5).building(16, 0, 16, 45, 15).lamp(4, 7).lamp(4, -7).lit("night", 30),
-       30, 0, 15, 15.5},
+       at(4).building(9, 0, 8, 12, 7.5).building(20, 0, 8, 13, 9).building(31, 0, 8, 11, 8).lit("day", 40),
+       40, 0, 9, 11},
+      {5, "school at night", Task::kClimbOver,
+       at(5).building(16, 0, 16, 45, 15).lamp(4, 7).lamp(4, -7).lit("night", 30), 30, 0, 15, 15.5},
       {6, "city", Task::kClimbOver, at(6).city().lit("day", 60), 60, 0, 18.5, 19.5},
-      {7, "descent from 100 m", Task::kDescend, at(7).building(60, 25, 10, 14, 8).tree(50, -15, 9).lit("day", 30), 30, 100, 0, 76, 67},
-      {8, "descent from 100 m over a city", Task::kDescend, at(8).city().lit("day", 30), 30, 100, 18.5, 76, 69},
-      {9, "descent from 150 m", Task::kDescend, at(9).building(70, -30, 10, 14, 8).tree(45, 20, 9).lit("day", 30), 30, 150, 0, 76, 69},
+      {7, "descent from 100 m", Task::kDescend,
+       at(7).building(60, 25, 10, 14, 8).tree(50, -15, 9).lit("day", 30), 30, 100, 0, 76, 67},
+      {8, "descent from 100 m over a city", Task::kDescend, at(8).city().lit("day", 30), 30, 100, 18.5, 76,
+       69},
+      {9, "descent from 150 m", Task::kDescend,
+       at(9).building(70, -30, 10, 14, 8).tree(45, 20, 9).lit("day", 30), 30, 150, 0, 76, 69},
       {10, "narrow gap", Task::kPassGap, at(10).gap().lit("day", 15), 15, 3, 7},
       {11, "narrow gap under glare", Task::kPassGap, with_spotlight(at(11).gap().lit("day", 15)), 15, 3, 7},
   };
@@ -115,17 +120,21 @@ std::vector<Experiment> study_experiments(const Random& random) {
 
 std::vector<Experiment> gazebo_experiments(const Random& random) {
   std::vector<Experiment> experiments;
-  const auto add = [&](int number, const std::string& name, Layout layout, const std::string& light, double distance_m) {
+  const auto add = [&](int number, const std::string& name, Layout layout, const std::string& light,
+                       double distance_m) {
     const Eigen::AlignedBox3d box = layout.obstacles();
     distance_m = std::max(distance_m, std::ceil(box.max().x() + 1));
-    experiments.push_back({number, name, Task::kClimbOver, layout.lit(light, distance_m), distance_m, 0, box.max().z()});
+    experiments.push_back(
+        {number, name, Task::kClimbOver, layout.lit(light, distance_m), distance_m, 0, box.max().z()});
   };
   const auto at = [&](int number) { return Layout(random.fork("gazebo", number)); };
   if (has_sdf_model("bus")) add(1, "Gazebo bus", at(1).model("bus", 2.1, 0), "day", 6);
   if (has_sdf_model("oak_tree") && has_sdf_model("pine_tree")) {
-    add(2, "Gazebo trees", at(2).model("oak_tree", 4, 0).model("pine_tree", 5, 5).model("pine_tree", 5, -5), "day", 16);
+    add(2, "Gazebo trees", at(2).model("oak_tree", 4, 0).model("pine_tree", 5, 5).model("pine_tree", 5, -5),
+        "day", 16);
   }
-  if (has_sdf_model("school")) add(5, "Gazebo school at night", at(5).model("school", 6, 0).lamp(3, 7).lamp(3, -7), "night", 30);
+  if (has_sdf_model("school"))
+    add(5, "Gazebo school at night", at(5).model("school", 6, 0).lamp(3, 7).lamp(3, -7), "night", 30);
   return experiments;
 }
 

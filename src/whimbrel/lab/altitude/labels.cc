@@ -56,7 +56,8 @@ cv::Mat nearest_depth_grid(const cv::Mat& depth_m, cv::Size grid, double range_m
     float* cells = nearest[row * grid.height / depth_m.rows];
     for (int cell = 0; cell < grid.width; ++cell) {
       const float* first = depths + cell * depth_m.cols / grid.width;
-      cells[cell] = std::min(cells[cell], *std::min_element(first, depths + (cell + 1) * depth_m.cols / grid.width));
+      cells[cell] =
+          std::min(cells[cell], *std::min_element(first, depths + (cell + 1) * depth_m.cols / grid.width));
     }
   }
   return nearest;

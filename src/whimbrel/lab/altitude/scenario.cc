@@ -24,7 +24,9 @@ std::optional<Vec3> open_ground(const Scene& scene, const Vec2& point_W) {
   const Object& object = scene.world().objects[top->object];
   if (object.kind != Kind::kGround || object.name.starts_with("sea")) return std::nullopt;
   const Vec3 low_W = top->point_W + Vec3(0, 0, 0.9);
-  if (scene.nearest(low_W, 0.85) || scene.sweep(low_W + Vec3(0, 0, 1.4), low_W + Vec3(0, 0, 40), kOpenRadiusM)) return std::nullopt;
+  if (scene.nearest(low_W, 0.85) ||
+      scene.sweep(low_W + Vec3(0, 0, 1.4), low_W + Vec3(0, 0, 40), kOpenRadiusM))
+    return std::nullopt;
   return top->point_W;
 }
 
@@ -44,7 +46,8 @@ Route draw_route(const Scene& scene, Random random) {
     const auto hit = scene.sweep(level_W, {end_W->x(), end_W->y(), level_W.z()}, 0.25);
     if (hit && scene.world().objects[hit->object].kind != Kind::kGround) return {*start_W, end_W->head<2>()};
   }
-  throw InputError("found no route across an obstacle in the world '{}'; give --start and --target", scene.world().name);
+  throw InputError("found no route across an obstacle in the world '{}'; give --start and --target",
+                   scene.world().name);
 }
 
 Route choose_route(const ScenarioRequest& request, const Scene& scene, const Random& random) {
@@ -70,17 +73,22 @@ SimOptions vehicle_for(const Needs& needs, const Random& random) {
 
 Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
   Random random = evaluation_stream(request.seed, request.flight);
-  const std::string world = request.world.empty() ? world_kinds()[request.flight % world_kinds().size()] : request.world;
+  const std::string world =
+      request.world.empty() ? world_kinds()[request.flight % world_kinds().size()] : request.world;
   const Photos& photos = photos_in(request.textures);
-  Scenario scenario{.scene = std::make_shared<Scene>(open_world(world, random, photos)), .random = random.fork("vehicle")};
+  Scenario scenario{.scene = std::make_shared<Scene>(open_world(world, random, photos)),
+                    .random = random.fork("vehicle")};
 
   const Route route = choose_route(request, *scenario.scene, random.fork("route"));
   const Vec2 line_W = route.target_W - route.start_W.head<2>();
   scenario.start = {route.start_W, from_roll_pitch_yaw(0, 0, std::atan2(line_W.y(), line_W.x()))};
-  scenario.goal = {.target_W = route.target_W, .speed_m_s = request.speed_m_s.value_or(needs.usual_speed_m_s)};
+  scenario.goal = {.target_W = route.target_W,
+                   .speed_m_s = request.speed_m_s.value_or(needs.usual_speed_m_s)};
   if (request.target.size() == 3) scenario.goal.target_height_m = request.target[2];
-  const double up_and_down_m = 80 + std::abs(route.start_W.z()) + std::abs(scenario.goal.target_height_m.value_or(0));
-  scenario.timeout_s = 20 + 2 * line_W.norm() / scenario.goal.speed_m_s + up_and_down_m / std::min(scenario.goal.speed_m_s, 1.5);
+  const double up_and_down_m =
+      80 + std::abs(route.start_W.z()) + std::abs(scenario.goal.target_height_m.value_or(0));
+  scenario.timeout_s = 20 + 2 * line_W.norm() / scenario.goal.speed_m_s +
+                       up_and_down_m / std::min(scenario.goal.speed_m_s, 1.5);
 
   scenario.sim = vehicle_for(needs, random);
   if (!request.airframe.empty()) scenario.sim.airframe = load_airframe(request.airframe);
@@ -92,8 +100,9 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
   if (light.empty() && generated) light = random.pick(light_kinds());
   if (!light.empty()) {
     const Vec3 eye_W = route.start_W + Vec3(0, 0, needs.launch_height_m);
-    scenario.sim.light = generate_light(light, scenario.scene->world(), eye_W,
-                                        {route.target_W.x(), route.target_W.y(), eye_W.z()}, random.fork("light"), photos);
+    scenario.sim.light =
+        generate_light(light, scenario.scene->world(), eye_W,
+                       {route.target_W.x(), route.target_W.y(), eye_W.z()}, random.fork("light"), photos);
   }
   scenario.tags = {{"world", world}, {"light", light.empty() ? "own" : light}};
   return scenario;

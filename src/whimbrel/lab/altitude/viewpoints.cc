@@ -15,10 +15,11 @@ Viewpoint facing_obstacle(const Scene& scene, const Obstacles& obstacles, Random
   const Eigen::AlignedBox3d& box = obstacles.pick(random);
   const double base_m = std::max(box.min().z(), obstacles.ground_at(box.center().head<2>()));
   const double top_m = box.max().z();
-  const std::array<std::pair<const char*, double>, 4> levels = {{{"base", base_m + random.uniform(0.4, 2.2)},
-                                                                {"middle", base_m + random.uniform(0.2, 0.9) * (top_m - base_m)},
-                                                                {"top", top_m + random.uniform(-2, 0.5)},
-                                                                {"above", top_m + random.uniform(0.5, 3.5)}}};
+  const std::array<std::pair<const char*, double>, 4> levels = {
+      {{"base", base_m + random.uniform(0.4, 2.2)},
+       {"middle", base_m + random.uniform(0.2, 0.9) * (top_m - base_m)},
+       {"top", top_m + random.uniform(-2, 0.5)},
+       {"above", top_m + random.uniform(0.5, 3.5)}}};
   const auto& [name, height_m] = random.pick(levels);
   const double yaw_rad = random.uniform(-kPi, kPi);
   Vec3 forward_W = Vec3::Zero();
@@ -37,8 +38,8 @@ Viewpoint facing_obstacle(const Scene& scene, const Obstacles& obstacles, Random
   return Viewpoint{position_W, {0, 0, yaw_rad}, name};
 }
 
-Viewpoint anywhere(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules,
-                                  double choice, Random& random) {
+Viewpoint anywhere(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules, double choice,
+                   Random& random) {
   Vec2 point_W = obstacles.empty() ? Vec2::Zero() : Vec2(obstacles.pick(random).center().head<2>());
   const double spread_m = random.log_uniform(3, 50);
   point_W += spread_m * heading(random.uniform(-kPi, kPi));
@@ -73,12 +74,14 @@ std::optional<Viewpoint> indoors(const Scene& scene, Random& random) {
   p_O.z() = random.log_uniform(0.35, 2);
   const Eigen::Affine3d X_WO = hall.X_WO.cast<double>();
   const double along_rad = std::atan2(X_WO(1, 0), X_WO(0, 0)) + (random.chance(0.6) ? 0 : kPi);
-  return Viewpoint{X_WO * p_O, {0, 0, along_rad + random.normal(0, random.chance(0.7) ? 0.15 : 1.5)}, "indoors"};
+  return Viewpoint{
+      X_WO * p_O, {0, 0, along_rad + random.normal(0, random.chance(0.7) ? 0.15 : 1.5)}, "indoors"};
 }
 
 bool can_fly_at(const Scene& scene, const Obstacles& obstacles, const Viewpoint& view, Random& random) {
   const Vec3& position_W = view.position_W;
-  if (position_W.z() < obstacles.ground_at(position_W.head<2>()) + 0.3 || scene.nearest(position_W, 0.28)) return false;
+  if (position_W.z() < obstacles.ground_at(position_W.head<2>()) + 0.3 || scene.nearest(position_W, 0.28))
+    return false;
   if (view.name == "indoors") return true;
   // A few views from inside closed buildings are kept, to stand for rooms.
   const auto overhead = scene.cast(position_W, Vec3::UnitZ(), 100);
@@ -89,16 +92,20 @@ bool can_fly_at(const Scene& scene, const Obstacles& obstacles, const Viewpoint&
 }  // namespace
 
 Pose Viewpoint::X_WC() const {
-  return {position_W, from_roll_pitch_yaw(roll_pitch_yaw_rad.x(), roll_pitch_yaw_rad.y(), roll_pitch_yaw_rad.z())};
+  return {position_W,
+          from_roll_pitch_yaw(roll_pitch_yaw_rad.x(), roll_pitch_yaw_rad.y(), roll_pitch_yaw_rad.z())};
 }
 
-Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules, Random random) {
+Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules,
+                         Random random) {
   const bool at_obstacle = random.chance(0.68) && !obstacles.empty();
   const double choice = random.uniform();
   const bool inside = random.chance(0.1);
   for (int attempt = 0; attempt < 1000; ++attempt) {
     const std::optional<Viewpoint> hall = inside && attempt < 10 ? indoors(scene, random) : std::nullopt;
-    Viewpoint view = hall ? *hall : at_obstacle ? facing_obstacle(scene, obstacles, random) : anywhere(scene, obstacles, rules, choice, random);
+    Viewpoint view = hall          ? *hall
+                     : at_obstacle ? facing_obstacle(scene, obstacles, random)
+                                   : anywhere(scene, obstacles, rules, choice, random);
     if (!can_fly_at(scene, obstacles, view, random)) continue;
     // Flight leans a vehicle a little, mostly forwards; gusts and braking lean it a lot.
     const auto lean = [&](double mean) {
@@ -110,7 +117,8 @@ Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const V
     view.roll_pitch_yaw_rad.y() = std::max(lean(0.12), -0.7 * rules.tilt_rad);
     return view;
   }
-  throw InputError("the world '{}' has no free space near its obstacles to take pictures from", scene.world().name);
+  throw InputError("the world '{}' has no free space near its obstacles to take pictures from",
+                   scene.world().name);
 }
 
 }  // namespace whimbrel::altitude

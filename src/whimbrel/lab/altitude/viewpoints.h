@@ -22,6 +22,7 @@ struct Viewpoint {
 };
 
 // A place where a vehicle could be, clear of everything.
-Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules, Random random);
+Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules,
+                         Random random);
 
 }  // namespace whimbrel::altitude

@@ -35,7 +35,8 @@ bool beside_is_clear(const Memory& memory, int side) {
 
 }  // namespace
 
-std::optional<Vec2> Sidestepper::steer(const Memory& memory, const Vec3& p_RB, double speed_m_s, double standoff_m) {
+std::optional<Vec2> Sidestepper::steer(const Memory& memory, const Vec3& p_RB, double speed_m_s,
+                                       double standoff_m) {
   const int own = memory.centre().y();
   const double reach_m = std::min(kLookAheadM, 1 - p_RB.x());
   const double own_run_m = clear_run_m(memory, own, 1, reach_m);

@@ -15,7 +15,8 @@ class ClassLaw : public Law {
     const Vec2 to_target = -now.X_RB.position.head<2>();
     if (to_target.norm() < 0.5) return {.state = Decision::State::kArrived, .status = "arrived"};
     // A detour keeps the route's heading until the target is as far aside as it is ahead.
-    const bool detouring = options_.pass_around && to_target.x() > std::abs(to_target.y()) && to_target.x() > 1;
+    const bool detouring =
+        options_.pass_around && to_target.x() > std::abs(to_target.y()) && to_target.x() > 1;
     const double yaw_rad = detouring ? 0 : std::atan2(to_target.y(), to_target.x());
     const Vec3 forward(std::cos(yaw_rad), std::sin(yaw_rad), 0);
 

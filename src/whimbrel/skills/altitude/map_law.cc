@@ -33,8 +33,8 @@ class MapLaw : public Law {
     if (!facing_since_s_ && std::abs(yaw_of(sight.X_RC.rotation)) < radians(20)) facing_since_s_ = now.time_s;
     if (!facing_since_s_ || now.time_s < *facing_since_s_ + kFirstLookS) return {.status = "looking"};
 
-    Allowance allowance = allowance_over(Profile::along_lane(memory_, p_RB, 1 - p_RB.x()), p_RB.z(),
-                                         goal_.speed_m_s, options_);
+    Allowance allowance =
+        allowance_over(Profile::along_lane(memory_, p_RB, 1 - p_RB.x()), p_RB.z(), goal_.speed_m_s, options_);
     Move move;
     Vec2 level(allowance.speed_m_s, std::clamp(-1.2 * p_RB.y(), -1.0, 1.0));
     if (options_.pass_around) steer_around(now, allowance, level, move);
@@ -63,16 +63,19 @@ class MapLaw : public Law {
 
   void steer_around(const Situation& now, Allowance& allowance, Vec2& level, Move& move) {
     const Vec3& p_RB = now.X_RB.position;
-    const std::optional<Vec2> steered = sidestepper_.steer(memory_, p_RB, goal_.speed_m_s, options_.standoff_m);
+    const std::optional<Vec2> steered =
+        sidestepper_.steer(memory_, p_RB, goal_.speed_m_s, options_.standoff_m);
     if (!steered) {
       options_.pass_around = false;
       return;
     }
     level = *steered;
-    if (!around_height_m_) around_height_m_ = now.surface_met ? std::min(p_RB.z() - now.surface_R->z(), 3.0) : 0;
+    if (!around_height_m_)
+      around_height_m_ = now.surface_met ? std::min(p_RB.z() - now.surface_R->z(), 3.0) : 0;
     // It keeps its height, and follows the ground where a rangefinder shows it.
-    allowance.climb_to_m = now.surface_met ? now.surface_R->z() + std::max(*around_height_m_, options_.clearance_m)
-                                           : std::min(allowance.climb_to_m, p_RB.z());
+    allowance.climb_to_m = now.surface_met
+                               ? now.surface_R->z() + std::max(*around_height_m_, options_.clearance_m)
+                               : std::min(allowance.climb_to_m, p_RB.z());
     allowance.descend_to_m = std::max(allowance.climb_to_m, std::min(allowance.descend_to_m, p_RB.z()));
     move.yaw_rad = std::clamp(0.5 * std::atan2(level.y(), level.x() + 0.5), -radians(30), radians(30));
     if (std::abs(level.y()) > 0.4) move.status = level.y() < 0 ? "going right" : "going left";
@@ -82,12 +85,14 @@ class MapLaw : public Law {
     return remaining_m < 1 ? 1.3 * remaining_m : std::max(stopping_speed(remaining_m), 1.3);
   }
 
-  // From far too high it first comes straight down, and saves the way that is left for a glide that it can see.
+  // From far too high it first comes straight down, and saves the way that is left for a glide that it can
+  // see.
   double glide_speed(const Sight& sight, const Situation& now) {
     const Vec3& p_RB = now.X_RB.position;
     const double above_m = now.surface_R ? p_RB.z() - now.surface_R->z() : 0;
     const bool out_of_range = !now.surface_met && sight.horizon > 0.9;
-    coming_down_ = !goal_.target_height_m && (out_of_range || above_m > (coming_down_ ? kBeamOnlyM + 1 : kFarTooHighM));
+    coming_down_ =
+        !goal_.target_height_m && (out_of_range || above_m > (coming_down_ ? kBeamOnlyM + 1 : kFarTooHighM));
     if (!coming_down_) return goal_.speed_m_s;
     const double to_lose_m = std::max(above_m, out_of_range ? kFarTooHighM : 0) - kBeamOnlyM;
     const double spare_m = -p_RB.x() - to_lose_m / kGlideSlope;
@@ -114,7 +119,8 @@ class MapLaw : public Law {
       needed_m = std::max(needed_m, *goal_.target_height_m + 0.5 * p_RB.x());
       lowest_m = std::max(lowest_m, std::min(p_RB.z(), *goal_.target_height_m));
     }
-    return std::min(std::max(needed_m, lowest_m), std::max(allowance.highest_m, std::min(p_RB.z(), needed_m)));
+    return std::min(std::max(needed_m, lowest_m),
+                    std::max(allowance.highest_m, std::min(p_RB.z(), needed_m)));
   }
 
   // The last few metres down are flown gently, and stop short of whatever is beneath.
@@ -135,7 +141,8 @@ class MapLaw : public Law {
     const Vec3& p_RB = now.X_RB.position;
     // Coming down from high counts as progress too.
     const double left_m = p_RB.head<2>().norm() + (coming_down_ || over_target_ ? p_RB.z() : 0);
-    if (!last_progress_ || left_m < last_progress_->left_m - 0.5 || left_m > last_progress_->left_m + kFarTooHighM) {
+    if (!last_progress_ || left_m < last_progress_->left_m - 0.5 ||
+        left_m > last_progress_->left_m + kFarTooHighM) {
       last_progress_ = {left_m, now.time_s};
     }
     const bool settled = std::abs(rise_m) < 0.2 || (!over_target_ && !coming_down_);
@@ -143,10 +150,14 @@ class MapLaw : public Law {
       const bool blocked = goal_.target_height_m && p_RB.z() > *goal_.target_height_m + 1.2;
       move = {.state = blocked ? Decision::State::kGaveUp : Decision::State::kArrived,
               .status = blocked ? "the target is beneath a surface" : "arrived"};
-    } else if (now.time_s > last_progress_->time_s + kStuckS * (options_.pass_around ? 3 : 1) + 1 / goal_.speed_m_s) {
+    } else if (now.time_s >
+               last_progress_->time_s + kStuckS * (options_.pass_around ? 3 : 1) + 1 / goal_.speed_m_s) {
       move = {.state = Decision::State::kGaveUp, .status = "no way ahead"};
     } else if (move.status.empty()) {
-      move.status = move.velocity_R.x() < -0.3 ? "backing" : rise_m > 0.2 ? "climbing" : rise_m < -0.2 ? "descending" : "forward";
+      move.status = move.velocity_R.x() < -0.3 ? "backing"
+                    : rise_m > 0.2             ? "climbing"
+                    : rise_m < -0.2            ? "descending"
+                                               : "forward";
     }
   }
 

@@ -33,7 +33,8 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
   for (int row = 0; row < log_depth.rows; ++row) {
     for (int column = 0; column < log_depth.cols; ++column) {
       const float depth = std::exp(log_depth.at<float>(row, column));
-      const float spread = 1 + static_cast<float>(caution) * std::min(std::exp(log_scale.at<float>(row, column)), 1.F);
+      const float spread =
+          1 + static_cast<float>(caution) * std::min(std::exp(log_scale.at<float>(row, column)), 1.F);
       bands.near_m(row, column) = depth / spread - static_cast<float>(0.5 * Memory::kCellM);
       bands.far_m(row, column) = depth * std::min(spread, 1.25F) + static_cast<float>(1.5 * Memory::kCellM);
     }

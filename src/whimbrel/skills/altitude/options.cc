@@ -3,8 +3,8 @@
 namespace whimbrel::altitude {
 
 Options Options::read(const Config& config) {
-  config.allow_keys({"law", "pass", "decisions_per_s", "launch_height_m", "speed_m_s", "climb_m_s", "descent_m_s",
-                     "clearance_m", "standoff_m", "caution", "sight_range_m"});
+  config.allow_keys({"law", "pass", "decisions_per_s", "launch_height_m", "speed_m_s", "climb_m_s",
+                     "descent_m_s", "clearance_m", "standoff_m", "caution", "sight_range_m"});
   Options options;
   if (config["law"] && config["law"].choice({"map", "classes"}) == "classes") options.law = Law::kClasses;
   options.pass_around = config["pass"] && config["pass"].choice({"over", "around"}) == "around";

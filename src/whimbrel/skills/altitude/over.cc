@@ -33,7 +33,8 @@ Allowance allowance_over(const Profile& profile, double height_m, double speed_m
     const double needed_m = column.top_m + options.clearance_m;
     const double beyond_m = std::max(column.ahead_m - lead_m, 0.0);
     allowance.climb_to_m = std::max(allowance.climb_to_m, needed_m - climb_slope * beyond_m);
-    allowance.descend_to_m = std::max(allowance.descend_to_m, needed_m - std::min(kDipSlope, climb_slope) * beyond_m);
+    allowance.descend_to_m =
+        std::max(allowance.descend_to_m, needed_m - std::min(kDipSlope, climb_slope) * beyond_m);
     if (column.ahead_m > -0.5 && column.ahead_m < 1 + 0.5 * speed_m_s) {
       allowance.seen_to_m = std::max(allowance.seen_to_m, column.floor_m + options.clearance_m);
     }
@@ -44,11 +45,13 @@ Allowance allowance_over(const Profile& profile, double height_m, double speed_m
     const double in_time_m_s = room_m / (to_climb_m / options.climb_m_s + kReactionS);
     // Just above its top, the rest of the clearance is gained on the move.
     const double creep_m_s = std::max(0.0, 1.5 * (1 - to_climb_m / (0.5 * options.clearance_m)));
-    allowance.speed_m_s = std::min(allowance.speed_m_s, creep_m_s + std::min(in_time_m_s, 1.5 * stopping_speed(room_m)));
+    allowance.speed_m_s =
+        std::min(allowance.speed_m_s, creep_m_s + std::min(in_time_m_s, 1.5 * stopping_speed(room_m)));
     if (column.ahead_m < kTooCloseM && column.top_m > height_m) allowance.speed_m_s = -kBackingMS;
   }
   // Trapped beneath something, it goes back the way it came.
-  if (allowance.climb_to_m > allowance.highest_m && allowance.speed_m_s < 0.3) allowance.speed_m_s = -kBackingMS;
+  if (allowance.climb_to_m > allowance.highest_m && allowance.speed_m_s < 0.3)
+    allowance.speed_m_s = -kBackingMS;
   return allowance;
 }
 

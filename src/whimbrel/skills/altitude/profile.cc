@@ -45,7 +45,8 @@ Profile Profile::along_lane(const Memory& memory, const Vec3& p_RB, double reach
     for (int z = centre.z() - 1; z >= centre.z() - Memory::kBelow && free(z); --z) {
       column.floor_m = Memory::metres(z - 1);
     }
-    for (int z = centre.z() + kLevelCells + 1; here && column.ahead_m > -kOverheadM && z <= centre.z() + 10; ++z) {
+    for (int z = centre.z() + kLevelCells + 1; here && column.ahead_m > -kOverheadM && z <= centre.z() + 10;
+         ++z) {
       if (any_in_lane(memory, 1, [&](int y) { return memory.occupied(x, y, z); })) {
         profile.ceiling_m = std::min(profile.ceiling_m, Memory::metres(z));
       }

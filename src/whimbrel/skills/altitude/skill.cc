@@ -28,14 +28,16 @@ class AltitudeSkill : public Skill {
         horizon_(class_index(*model_, "horizon")),
         target_W_(goal.target_W),
         options_(options),
-        law_(options.law == Options::Law::kMap ? make_map_law(goal, options) : make_class_law(goal, options)) {}
+        law_(options.law == Options::Law::kMap ? make_map_law(goal, options)
+                                               : make_class_law(goal, options)) {}
 
   Needs needs() const override {
     const ModelInfo& info = model_->info();
     return {.camera = Pinhole{info.input_size.width, info.input_size.height, *info.horizontal_fov_rad},
             .decisions_per_s = options_.decisions_per_s,
             .launch_height_m = options_.launch_height_m,
-            .usual_speed_m_s = options_.speed_m_s, .sight_range_m = options_.sight_range_m};
+            .usual_speed_m_s = options_.speed_m_s,
+            .sight_range_m = options_.sight_range_m};
   }
 
   Decision decide(const Observation& observation) override {
@@ -44,7 +46,8 @@ class AltitudeSkill : public Skill {
       return {.state = Decision::State::kGaveUp, .status = "the model's output is not a number"};
     }
     const Move move = law_->move(sight_, situation(observation));
-    Decision decision{VelocityCommand{X_WR_->rotation * move.velocity_R, wrap_angle(yaw_of(X_WR_->rotation) + move.yaw_rad)},
+    Decision decision{VelocityCommand{X_WR_->rotation * move.velocity_R,
+                                      wrap_angle(yaw_of(X_WR_->rotation) + move.yaw_rad)},
                       move.state, move.status};
     for (size_t i = 0; i < model_->info().classes.size(); ++i) {
       decision.classes.emplace_back(model_->info().classes[i], sight_.prediction.probabilities[i]);
@@ -65,14 +68,16 @@ class AltitudeSkill : public Skill {
     }
     bool finite = std::isfinite(sight_.obstacle);
     for (const auto& [name, channels] : sight_.prediction.maps) {
-      finite = finite && std::ranges::all_of(channels, [](const cv::Mat& grid) { return cv::checkRange(grid); });
+      finite =
+          finite && std::ranges::all_of(channels, [](const cv::Mat& grid) { return cv::checkRange(grid); });
     }
     return finite;
   }
 
   Situation situation(const Observation& observation) const {
     const Pose X_RW = X_WR_->inverse();
-    Situation now{observation.time_s, X_RW * observation.estimate->X_WB, X_RW.rotation * observation.estimate->velocity_W};
+    Situation now{observation.time_s, X_RW * observation.estimate->X_WB,
+                  X_RW.rotation * observation.estimate->velocity_W};
     const std::optional<DownwardRange>& range = observation.range_down;
     if (range && observation.time_s - range->time_s < kOldestRangeS && range->distance_m > 0) {
       now.surface_met = range->distance_m < range->max_distance_m;
