@@ -10,13 +10,11 @@
 namespace whimbrel {
 namespace {
 
-using sitl::Autopilot;
-
 constexpr double kPoll_s = 0.1;
 constexpr double kLongestSilence_s = 60;
 constexpr double kRangePeriod_s = 0.02;
 
-sitl::Setup setup_for(Autopilot autopilot, const SimOptions& sim) {
+sitl::Setup setup_for(sitl::Autopilot autopilot, const SimOptions& sim) {
   const Airframe& airframe = sim.airframe;
   const auto is = [&](size_t index, int forward, int left, int spin) {
     const Rotor& rotor = airframe.rotors[index];
@@ -60,7 +58,7 @@ Rig::Rig(std::shared_ptr<const Scene> scene, const Pose& start, SimOptions sim, 
       setup_(setup_for(options_.autopilot, sim_)),
       body_(scene, standing_below(*scene, start), sim_.airframe, sim_.wind, random.fork("body")),
       home_W_(body_.state().X_WB.position) {
-  const bool px4 = options_.autopilot == Autopilot::kPx4;
+  const bool px4 = options_.autopilot == sitl::Autopilot::kPx4;
   if (!options_.speedup && (px4 || !options_.program.empty())) options_.speedup = 1;
   auto port = px4 ? listen_for_px4(options_) : mavlink::listen_udp(options_.host, options_.port);
   if (!options_.program.empty()) {
