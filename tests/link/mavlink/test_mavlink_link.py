@@ -112,6 +112,12 @@ def test_a_vehicle_outside_the_simulation_is_not_armed_as_part_of_it(link):
     assert peer.mode == HOLD["ardupilot"] and not peer.armed
 
 
+def test_a_failed_take_off_does_not_leave_the_vehicle_armed(link):
+    peer, pilot = link(refusals={mav.MAV_CMD_NAV_TAKEOFF: "Motor interlock"})
+    assert "refused to take off (failed): Motor interlock" in pilot.attempt("launch", 2)["error"]
+    assert peer.mode == LAND["ardupilot"] and not peer.armed
+
+
 def test_retries_are_bounded(link):
     peer, pilot = link()
     pilot("wait", 2)
@@ -172,7 +178,7 @@ def test_it_lets_go_for_good_when_the_pilot_changes_mode(link, firmware):
     peer, pilot = link(firmware)
     pilot("launch", 2)
     peer.mode = HOLD[firmware]
-    assert pilot("move", 1, 0, 0, 1.1)["control"] == "pilot"
+    assert pilot("move", 1, 0, 0, 0.2)["control"] == "pilot"
     peer.received.clear()
     peer.mode, peer.target_time = GUIDED[firmware], math.inf
     pilot("move", 1, 0, 0, 2)

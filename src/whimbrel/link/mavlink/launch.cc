@@ -48,8 +48,17 @@ void MavlinkVehicle::launch(double height_m) {
     take_control(lock);
     if (!vehicle().armed) arm(lock);
     if (!flying && height_m > 0) climb(lock, std::max(height_m, options_.least_launch_height_m));
-  } catch (const JobError&) {
+  } catch (const JobError& error) {
     if (!landing_) command_.reset();
+    // A command whose answer was lost may yet arm the vehicle, or send it up with no one to fly it.
+    const bool refused =
+        session_.answer(MAV_CMD_COMPONENT_ARM_DISARM).value_or(MAV_RESULT_ACCEPTED) != MAV_RESULT_ACCEPTED;
+    if (flying || (refused && !vehicle().armed)) throw;
+    try {
+      land(lock);
+    } catch (const JobError& worse) {
+      throw JobError("{}. It may still be armed: {}", error.what(), worse.what());
+    }
     throw;
   }
   set(VelocityCommand());
@@ -197,6 +206,10 @@ void MavlinkVehicle::climb(Lock& lock, double height_m) {
 
 void MavlinkVehicle::land() {
   Lock lock(mutex_);
+  land(lock);
+}
+
+void MavlinkVehicle::land(Lock& lock) {
   cancelled_ = true;
   if (!in_control_ || let_go_ || landing_) return;
   landing_ = true;

@@ -12,6 +12,7 @@ constexpr double kWaitForVehicle_s = 10;
 constexpr double kWaitForSimulatedBoot_s = 300;  // Simulated time races ahead of a start-up script.
 constexpr double kSilence_s = 1.5;
 constexpr double kNoHeartbeat_s = 7.5;
+constexpr double kModePeriod_s = 0.1;
 constexpr double kStreamPeriod_s = 0.05;
 constexpr double kCommandLife_s = 0.5;
 constexpr double kLongestHold_s = 3;
@@ -108,6 +109,12 @@ void MavlinkVehicle::watch_mode() {
   const bool disarmed = was_armed_ && !vehicle().armed;
   was_armed_ |= vehicle().armed;
   if (landing_ && disarmed) return;
+  // PX4 cannot be told to send its heartbeat faster, but it sends one on request.
+  if (&firmware() == &kPx4 &&
+      vehicle().heard_s > std::max(vehicle().heartbeat_s, mode_asked_s_) + kModePeriod_s) {
+    mode_asked_s_ = vehicle().heard_s;
+    session_.command(MAV_CMD_REQUEST_MESSAGE, {MAVLINK_MSG_ID_HEARTBEAT});
+  }
   land_mode_seen_ |= landing_ && vehicle().mode == firmware().land_mode;
   if (land_mode_seen_) command_.reset();
   const uint32_t ours = land_mode_seen_ ? firmware().land_mode : firmware().guided_mode;

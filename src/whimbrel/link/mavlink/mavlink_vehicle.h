@@ -54,6 +54,7 @@ class MavlinkVehicle : public Vehicle {
   void take_control(Lock& lock);
   void arm(Lock& lock);
   void climb(Lock& lock, double height_m);
+  void land(Lock& lock);
   void command_landing(Lock& lock);
 
   const LinkOptions options_;
@@ -75,6 +76,7 @@ class MavlinkVehicle : public Vehicle {
   std::optional<Command> command_;
   double commanded_s_ = 0;
   double streamed_s_ = 0;
+  double mode_asked_s_ = 0;
   double lift_off_asked_s_ = -1;
   double yaw_rad_ = 0;
 

@@ -100,13 +100,15 @@ void Session::request_streams() {
     bool vital;
     MAV_DATA_STREAM group;
   };
-  const std::vector<Stream> streams = {
+  std::vector<Stream> streams = {
       {MAVLINK_MSG_ID_LOCAL_POSITION_NED, options_.pose_rate_hz, true, MAV_DATA_STREAM_POSITION},
       {MAVLINK_MSG_ID_ATTITUDE, options_.pose_rate_hz, true, MAV_DATA_STREAM_EXTRA1},
       {MAVLINK_MSG_ID_DISTANCE_SENSOR, std::min(options_.pose_rate_hz / 2, 20.0), false,
        MAV_DATA_STREAM_EXTRA3},
       {MAVLINK_MSG_ID_SYS_STATUS, 2, false, MAV_DATA_STREAM_EXTENDED_STATUS},
       {MAVLINK_MSG_ID_EXTENDED_SYS_STATE, 5, false, MAV_DATA_STREAM_ALL}};
+  if (&vehicle_->firmware == &kArduPilot)
+    streams.push_back({MAVLINK_MSG_ID_HEARTBEAT, 10, false, MAV_DATA_STREAM_ALL});
   constexpr int kMostRounds = 8;
   if (vehicle_->estimate()) ++stream_rounds_;
   const bool by_command = !options_.shadow && answer(MAV_CMD_SET_MESSAGE_INTERVAL) != MAV_RESULT_UNSUPPORTED;
