@@ -111,12 +111,14 @@ TEST(Picture, DecodesToTheSamePixels) {
   const std::string uri = data_uri(cv::Mat(3, 5, CV_8UC3, cv::Scalar(200, 100, 7)));
   const std::string prefix = "data:image/png;base64,";
   ASSERT_TRUE(uri.starts_with(prefix));
-  const TemporaryFolder folder;
-  const fs::path text = folder.write("text", uri.substr(prefix.size()));
-  const fs::path png = folder.path() / "a.png";
-  ASSERT_EQ(std::system(fmt::format("base64 -d < '{}' > '{}'", text.string(), png.string()).c_str()),
-            0);  // NOLINT
-  EXPECT_EQ(cv::imread(png.string(), cv::IMREAD_COLOR_RGB).at<cv::Vec3b>(2, 4), cv::Vec3b(200, 100, 7));
+  const std::string digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  const std::string text = uri.substr(prefix.size(), uri.find('=') - prefix.size());
+  std::vector<uint8_t> png(text.size() * 6 / 8);
+  for (size_t bit = 0; bit < 8 * png.size(); ++bit) {
+    png[bit / 8] |= (digits.find(text[bit / 6]) >> (5 - bit % 6) & 1) << (7 - bit % 8);
+  }
+  EXPECT_EQ((uri.size() - prefix.size()) % 4, 0);
+  EXPECT_EQ(cv::imdecode(png, cv::IMREAD_COLOR_RGB).at<cv::Vec3b>(2, 4), cv::Vec3b(200, 100, 7));
 }
 
 Observation seeing(double time_s, const cv::Scalar& rgb) {

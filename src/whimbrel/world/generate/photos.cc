@@ -1,31 +1,26 @@
 #include <algorithm>
-#include <cctype>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <set>
 
+#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
 #include "whimbrel/world/generate.h"
 
 namespace whimbrel {
 namespace {
 
-std::string extension_of(const fs::path& file) {
-  std::string extension = file.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
-}
+bool is_hdr(const fs::path& file) { return lower_case(file.extension().string()) == ".hdr"; }
 
 // Sorted, so that a seed picks the same photo on every file system.
-std::set<fs::path> images_in(const fs::path& folder) {
-  static const std::set<std::string> kExtensions = {".jpg", ".jpeg", ".png",  ".bmp",
-                                                    ".tif", ".tiff", ".webp", ".hdr"};
+std::set<fs::path> photos_in(const fs::path& folder) {
   if (!fs::is_directory(folder))
     throw InputError("{} is not a folder; name a folder of photos", folder.string());
-  std::set<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (entry.is_regular_file() && !hidden && kExtensions.contains(extension_of(entry))) files.insert(entry);
+  const std::vector<fs::path> images = list_images(folder);
+  std::set<fs::path> files(images.begin(), images.end());
+  for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
+    if (is_hdr(file) && !is_hidden(file)) files.insert(file);
   }
   if (files.empty()) {
     throw InputError("{} holds no photos; add JPEG, PNG, BMP, TIFF, WebP or HDR files", folder.string());
@@ -50,10 +45,9 @@ cv::Mat expose(const cv::Mat& radiance) {
 Photos load_photos(const std::vector<fs::path>& folders) {
   Photos photos;
   for (const fs::path& folder : folders) {
-    for (const fs::path& file : images_in(folder)) {
-      const bool hdr = extension_of(file) == ".hdr";
-      cv::Mat image = cv::imread(file.string(), cv::IMREAD_COLOR | (hdr ? cv::IMREAD_ANYDEPTH : 0));
-      if (image.empty()) throw InputError("{} is not an image that can be read; remove it", file.string());
+    for (const fs::path& file : photos_in(folder)) {
+      const bool hdr = is_hdr(file);
+      cv::Mat image = decode_image(file, cv::IMREAD_COLOR | (hdr ? cv::IMREAD_ANYDEPTH : 0));
       cv::cvtColor(image, image, cv::COLOR_BGR2RGB);
       const bool panorama = hdr || image.cols == 2 * image.rows;
       const int side = panorama ? 2048 : 512;
