@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
+#include <span>
 
 #include "whimbrel/core/config_value.h"
 
@@ -45,13 +47,15 @@ void change_tones(const Augmentation& strength, cv::Mat& rgb, Random& random) {
   const float contrast = draw_gain(strength.contrast, random);
   const float brightness = draw_gain(strength.brightness, random);
   // Contrast turns about the image's own mean, or it would push all of a night scene into black.
-  const float mean = std::pow(static_cast<float>(cv::mean(rgb.reshape(1))[0]) / 255, gamma);
+  const std::span<uint8_t> values(rgb.data, 3 * rgb.total());
+  const int64_t sum = std::accumulate(values.begin(), values.end(), int64_t{0});
+  const float mean = std::pow(static_cast<float>(sum) / static_cast<float>(255 * values.size()), gamma);
   std::array<uint8_t, 256> curve{};
   for (int level = 0; level < 256; ++level) {
     const float tone = mean + contrast * (std::pow(level / 255.F, gamma) - mean);
     curve[level] = cv::saturate_cast<uint8_t>(255 * brightness * tone);
   }
-  cv::LUT(rgb, curve, rgb);
+  for (uint8_t& value : values) value = curve[value];
 }
 
 // Drawing noise afresh would cost more than all the rest, so each row takes a stretch of this table.
@@ -79,14 +83,15 @@ void add_vignette_and_noise(const Augmentation& strength, cv::Mat& rgb, Random& 
   const auto deviation = static_cast<float>(255 * strength.noise * std::pow(random.uniform(), 2));
   std::vector<float> column_gains(length);
   for (int x = 0; x < rgb.cols; ++x) std::fill_n(&column_gains[3 * x], 3, falloff(x, rgb.cols));
-  std::vector<float> line(length);
-  const cv::Mat line_view(1, rgb.cols, CV_32FC3, line.data());
   for (int y = 0; y < rgb.rows; ++y) {
-    const uint8_t* row = rgb.ptr(y);
+    uint8_t* __restrict row = rgb.ptr(y);
     const float* noise = &noise_table()[random.integer(0, kNoiseStarts - 1)];
     const float row_gain = falloff(y, rgb.rows);
-    for (int i = 0; i < length; ++i) line[i] = row[i] * row_gain * column_gains[i] + deviation * noise[i];
-    line_view.convertTo(rgb.row(y), CV_8U);
+    for (int i = 0; i < length; ++i) {
+      const auto level =
+          static_cast<int16_t>(row[i] * row_gain * column_gains[i] + deviation * noise[i] + 0.5F);
+      row[i] = std::clamp<int16_t>(level, 0, 255);
+    }
   }
 }
 

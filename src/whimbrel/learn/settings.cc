@@ -29,12 +29,13 @@ float DepthLoss::log_in_range(float depth_m) const {
 }
 
 TrainSettings TrainSettings::parse(const Config& config) {
-  config.allow_keys({"epochs", "batch_size", "optimizer", "learning_rate", "fine_tune_rate", "weight_decay",
-                     "schedule", "warmup", "bfloat16", "cache_mb", "class_weight", "balance_classes",
-                     "label_smoothing", "depth", "augment"});
+  config.allow_keys({"epochs", "batch_size", "shard_size", "optimizer", "learning_rate", "fine_tune_rate",
+                     "weight_decay", "schedule", "warmup", "bfloat16", "cache_mb", "class_weight",
+                     "balance_classes", "label_smoothing", "depth", "augment"});
   TrainSettings settings;
   config.read("epochs", settings.epochs, 1, 100'000);
   config.read("batch_size", settings.batch_size, 2, 4096);
+  config.read("shard_size", settings.shard_size, 4, 4096);
   // Both are in the order of Optimizer.
   const std::vector<std::string> names = {"muon", "adamw", "adam", "sgd", "rmsprop", "adagrad", "adadelta"};
   constexpr std::array kUsualRates = {0.005, 0.001, 0.001, 0.01, 0.001, 0.01, 1.0};

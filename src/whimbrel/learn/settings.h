@@ -31,6 +31,9 @@ struct TrainSettings {
 
   int epochs = 10;
   int batch_size = 64;
+  // A batch is cut into shards of about this many samples whatever the thread count, so that the seed alone
+  // fixes the result. A thread takes one shard at a time, and batch norm sees only that.
+  int shard_size = 16;
   Optimizer optimizer = Optimizer::kMuon;
   double learning_rate = 0;     // The default depends on the optimizer.
   double fine_tune_rate = 0.3;  // The share of it that is used when starting from a model.

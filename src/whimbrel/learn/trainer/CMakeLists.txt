@@ -8,4 +8,4 @@ add_executable(whimbrel-train ${sources})
 target_link_libraries(whimbrel-train PRIVATE whimbrel_learn ${TORCH_CPU_LIBRARY} ${C10_LIBRARY} TBB::tbb)
 target_compile_definitions(whimbrel-train PRIVATE AT_PER_OPERATOR_HEADERS)  # They compile in a third of the time.
 add_dependencies(product whimbrel-train)
-set_source_files_properties(optimizer.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(optimizer.cc replica.cc PROPERTIES COMPILE_OPTIONS -O3)

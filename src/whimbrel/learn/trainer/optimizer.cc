@@ -30,7 +30,7 @@ void for_each_weight(const Slices& slices, Rule rule) {
 
 // Muon (Jordan et al., 2024): momentum, with all of the matrix's singular values driven near one by a
 // Newton-Schulz iteration. Scaled to the size of Adam's steps, it shares Adam's rate (Liu et al., 2025).
-void muon(const Slices& slices, int64_t rows) {
+void muon(const Slices& slices, int64_t rows, bool in_bfloat16) {
   for_each_weight(slices, [](float gradient, float& momentum, float&) {
     momentum = 0.95F * momentum + gradient;
     return gradient + 0.95F * momentum;
@@ -38,7 +38,7 @@ void muon(const Slices& slices, int64_t rows) {
   const int64_t columns = std::ssize(slices.gradient) / rows;
   at::Tensor matrix = at::from_blob(slices.gradient.data(), {rows, columns});
   if (rows > columns) matrix = matrix.t();
-  at::Tensor x = matrix.div(matrix.norm().add_(1e-12));
+  at::Tensor x = matrix.div(matrix.norm().add_(1e-12)).to(in_bfloat16 ? at::kBFloat16 : at::kFloat);
   for (int iteration = 0; iteration < 5; ++iteration) {
     const at::Tensor gram = x.mm(x.t());
     x = x.addmm(gram.addmm(gram, gram, -4.7750, 2.0315), x, 3.4445);
@@ -58,10 +58,11 @@ void adam(const Slices& slices, int64_t step) {
   });
 }
 
-void find_direction(Optimizer optimizer, const Parameter& parameter, const Slices& slices, int64_t step) {
-  switch (optimizer) {
+void find_direction(const Task& task, const Parameter& parameter, const Slices& slices, int64_t step) {
+  switch (task.settings.optimizer) {
     case Optimizer::kMuon:
-      return parameter.role == Role::kHidden ? muon(slices, parameter.shape[0]) : adam(slices, step);
+      return parameter.role == Role::kHidden ? muon(slices, parameter.shape[0], task.in_bfloat16)
+                                             : adam(slices, step);
     case Optimizer::kAdamW:
     case Optimizer::kAdam:
       return adam(slices, step);
@@ -116,7 +117,7 @@ void optimize(const Task& task, double learning_rate, std::vector<Weights>& grad
     }
     const float decay = parameter.role == Role::kOffset ? 0 : static_cast<float>(task.settings.weight_decay);
     if (!decoupled && decay > 0) add_scaled(slices.gradient, 1, slices.weights, decay);
-    find_direction(optimizer, parameter, slices, state.step);
+    find_direction(task, parameter, slices, state.step);
     add_scaled(slices.weights, decoupled ? 1 - rate * decay : 1, slices.gradient, -rate);
   });
 }

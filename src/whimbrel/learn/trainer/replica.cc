@@ -1,11 +1,11 @@
 #include "whimbrel/learn/trainer/replica.h"
 
 #include <ATen/core/Tensor.h>
-#include <ATen/cpu/Utils.h>
 #include <ATen/ops/avg_pool2d.h>
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
+#include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
@@ -13,7 +13,9 @@
 #include <ATen/ops/upsample_nearest2d.h>
 #include <torch/csrc/autograd/autograd.h>
 
-#include "whimbrel/learn/trainer/loss.h"
+#include <bit>
+
+#include "whimbrel/learn/loss.h"
 
 namespace whimbrel {
 namespace {
@@ -26,6 +28,25 @@ constexpr double kBatchNormEpsilon = 1e-5;  // ONNX's default.
 
 Tensor view_of(Weights& weights, const Parameter& parameter) {
   return at::from_blob(&weights[parameter.offset], parameter.shape);
+}
+
+// A normalised byte has eight significant bits, so its bfloat16 is exactly the top half of its float.
+template <class Bits>
+void normalise(std::span<const uint8_t> pixels, Bits* __restrict out) {
+  for (const uint8_t pixel : pixels) {
+    *out++ = std::bit_cast<uint32_t>((pixel - kPixelMean) * kPixelGain) >> (32 - 8 * sizeof(Bits));
+  }
+}
+
+// The bytes' own order is channels-last, which the convolutions are fastest in.
+Tensor input_of(const Shard& shard, const Shape& shape, at::ScalarType type) {
+  const Tensor input = at::empty({std::ssize(shard.labels), shape[1], shape[2], shape[0]}, type);
+  if (type == at::kFloat) {
+    normalise(shard.pixels, static_cast<uint32_t*>(input.data_ptr()));
+  } else {
+    normalise(shard.pixels, static_cast<uint16_t*>(input.data_ptr()));
+  }
+  return input.permute({0, 3, 1, 2});
 }
 
 Tensor dropped_out(const Tensor& x, double rate, Random& random) {
@@ -87,10 +108,7 @@ struct Replica::Tensors {
   Pass forward(const Shard& shard, const std::vector<Tensor>& operands, Random* random) const {
     const Network& network = task.network;
     const auto count = std::ssize(shard.labels);
-    // The bytes' own order is channels-last, which the convolutions are fastest in.
-    const Tensor bytes = at::from_blob(const_cast<uint8_t*>(shard.pixels.data()),
-                                       {count, network.input[1], network.input[2], 3}, at::kByte);
-    std::vector<Tensor> values = {bytes.to(type).sub_(kPixelMean).mul_(kPixelGain).permute({0, 3, 1, 2})};
+    std::vector<Tensor> values = {input_of(shard, network.input, type)};
     for (const Node& node : network.nodes) {
       std::vector<Tensor> in;
       in.reserve(node.inputs.size() + node.parameters.size());
@@ -103,9 +121,9 @@ struct Replica::Tensors {
       const Tensor copy = values[value].detach().to(at::kFloat, false, true, at::MemoryFormat::Contiguous);
       const std::span<float> numbers(copy.data_ptr<float>(), copy.numel());
       if (name == "classes") {
-        class_loss(task, shard, numbers, pass.tally);
+        class_loss(task.settings, task.class_weights, shard.labels, numbers, pass.tally);
       } else {
-        depth_loss(task.settings.depth, shard, numbers, pass.tally);
+        depth_loss(task.settings.depth, shard.log_depths, depth_grid_of(network).area(), numbers, pass.tally);
       }
       pass.outputs.push_back(values[value]);
       pass.output_gradients.push_back(copy.div_(count).to(type));
@@ -119,10 +137,8 @@ struct Replica::Tensors {
 };
 
 Replica::Replica(const Task& task, Weights& weights, Mode mode) {
-  const bool training = mode == Mode::kTrain;
-  // Without the instructions, bfloat16 is emulated and slower than float.
-  const bool halve = training && task.settings.bfloat16 && at::cpu::is_avx512_bf16_supported();
-  tensors_ = std::make_unique<Tensors>(task, halve ? at::kBFloat16 : at::kFloat);
+  tensors_ =
+      std::make_unique<Tensors>(task, mode == Mode::kTrain && task.in_bfloat16 ? at::kBFloat16 : at::kFloat);
   std::vector<Tensor>& parameters = tensors_->parameters;
   for (const Parameter& parameter : task.network.parameters)
     parameters.push_back(view_of(weights, parameter));

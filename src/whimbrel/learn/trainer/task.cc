@@ -1,5 +1,7 @@
 #include "whimbrel/learn/trainer/task.h"
 
+#include <ATen/cpu/Utils.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -125,6 +127,8 @@ Task Task::load(const TrainingJob& job) {
   Task task{info, settings, network, std::move(weights), std::move(train), std::move(validation),
             {},   job.seed};
   task.class_weights = weigh_classes(task, job.data);
+  // Without the instructions, bfloat16 is emulated and slower than float.
+  task.in_bfloat16 = settings.bfloat16 && at::cpu::is_avx512_bf16_supported();
   return task;
 }
 

@@ -24,6 +24,7 @@ struct Task {
   ImageStore validation;
   std::vector<float> class_weights;
   uint64_t seed = 0;
+  bool in_bfloat16 = false;  // Whether training multiplies in it. Weights and sums stay in float.
 };
 
 // The samples that one thread takes through the network together.

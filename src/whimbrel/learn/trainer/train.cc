@@ -13,9 +13,6 @@
 namespace whimbrel {
 namespace {
 
-// A batch is cut into shards of about this many samples, whatever the thread count, so that the seed alone
-// fixes the result. Batch norm sees one shard at a time, whose activations stay in the processor's cache.
-constexpr size_t kShardSize = 16;
 constexpr double kCheckpointPeriodS = 30;
 
 size_t divide_up(size_t count, size_t divisor) { return (count + divisor - 1) / divisor; }
@@ -23,7 +20,7 @@ size_t divide_up(size_t count, size_t divisor) { return (count + divisor - 1) / 
 // Runs `work(number, indices)` on each shard of `indices`, on all threads.
 template <class Work>
 Tally over_shards(const Task& task, std::span<const int> indices, Work work) {
-  std::vector<Tally> tallies(divide_up(indices.size(), kShardSize));
+  std::vector<Tally> tallies(divide_up(indices.size(), task.settings.shard_size));
   tbb::parallel_for(size_t{0}, tallies.size(), [&](size_t shard) {
     const size_t begin = shard * indices.size() / tallies.size();
     tallies[shard] =
@@ -57,7 +54,7 @@ std::vector<int> epoch_order(const Task& task, size_t epoch) {
 void take_step(const Task& task, std::span<const int> batch, double rate, std::vector<Weights>& gradients,
                TrainingState& state) {
   const Replica replica(task, state.weights, Replica::Mode::kTrain);
-  gradients.resize(divide_up(batch.size(), kShardSize));
+  gradients.resize(divide_up(batch.size(), task.settings.shard_size));
   state.epoch_tally += over_shards(task, batch, [&](size_t shard, std::span<const int> indices) {
     const Random random = Random(task.seed, "step", state.step).fork("shard", shard);
     return replica.backpropagate(Shard::assemble(task, task.train, indices, random), random.fork("dropout"),

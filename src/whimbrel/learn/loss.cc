@@ -1,22 +1,23 @@
-#include "whimbrel/learn/trainer/loss.h"
+#include "whimbrel/learn/loss.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace whimbrel {
 
-void class_loss(const Task& task, const Shard& shard, std::span<float> logits, Tally& tally) {
-  const size_t count = task.class_weights.size();
-  const double smoothing = task.settings.label_smoothing;
-  for (size_t sample = 0; sample < shard.labels.size(); ++sample) {
+void class_loss(const TrainSettings& settings, std::span<const float> class_weights,
+                std::span<const int> labels, std::span<float> logits, Tally& tally) {
+  const size_t count = class_weights.size();
+  const double smoothing = settings.label_smoothing;
+  for (size_t sample = 0; sample < labels.size(); ++sample) {
     const std::span<float> row = logits.subspan(sample * count, count);
-    const size_t truth = shard.labels[sample];
+    const size_t truth = labels[sample];
     const auto best = std::ranges::max_element(row);
     ++tally.confusion[truth][best - row.begin()];
     double sum = 0;
     for (const float logit : row) sum += std::exp(logit - *best);
     const double log_sum = *best + std::log(sum);
-    const double weight = task.settings.class_weight * task.class_weights[truth];
+    const double weight = settings.class_weight * class_weights[truth];
     for (size_t label = 0; label < count; ++label) {
       const double target = smoothing / static_cast<double>(count) + (label == truth ? 1 - smoothing : 0);
       const double log_probability = row[label] - log_sum;
@@ -26,20 +27,20 @@ void class_loss(const Task& task, const Shard& shard, std::span<float> logits, T
   }
 }
 
-void depth_loss(const DepthLoss& settings, const Shard& shard, std::span<float> maps, Tally& tally) {
+void depth_loss(const DepthLoss& settings, std::span<const float> log_depths, size_t cells,
+                std::span<float> maps, Tally& tally) {
   // The scale follows the error and never the reverse, or the network would give up on thin and near things.
   // It is left out of the reported loss.
   constexpr float kScaleWeight = 0.1F;
   constexpr float kSmallestScale = 0.01F;
   constexpr float kLargestSurprise = 20;
-  const size_t cells = shard.log_depths.size() / shard.labels.size();
   const auto cell_weight = static_cast<float>(settings.weight / static_cast<double>(cells));
   const auto log_near = static_cast<float>(std::log(settings.near_m));
-  for (size_t sample = 0; sample < shard.labels.size(); ++sample) {
+  for (size_t sample = 0; sample < log_depths.size() / cells; ++sample) {
     for (size_t cell = 0; cell < cells; ++cell) {
       float& log_depth = maps[2 * sample * cells + cell];
       float& log_scale = maps[(2 * sample + 1) * cells + cell];
-      const float truth = shard.log_depths[sample * cells + cell];
+      const float truth = log_depths[sample * cells + cell];
       if (std::isnan(truth)) {
         log_depth = log_scale = 0;
         continue;

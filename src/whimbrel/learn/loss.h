@@ -1,0 +1,23 @@
+#pragma once
+
+// The losses and their gradients in closed form: one pass over the outputs, where LibTorch would make dozens.
+
+#include <span>
+
+#include "whimbrel/learn/settings.h"
+#include "whimbrel/learn/tally.h"
+
+namespace whimbrel {
+
+// Each adds the loss, summed over the samples, to the tally, and replaces the network's outputs by
+// the gradient of that sum with respect to them.
+
+// Weighted cross-entropy. `logits` is [sample][class].
+void class_loss(const TrainSettings& settings, std::span<const float> class_weights,
+                std::span<const int> labels, std::span<float> logits, Tally& tally);
+
+// `log_depths` is [sample][cell], with NaN for unknown. `maps` is [sample][log depth, log scale][cell].
+void depth_loss(const DepthLoss& settings, std::span<const float> log_depths, size_t cells,
+                std::span<float> maps, Tally& tally);
+
+}  // namespace whimbrel
