@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace whimbrel::altitude {
 namespace {
@@ -12,15 +13,16 @@ const Memory::Cell kHighest(Memory::kAhead, Memory::kAside, Memory::kAbove);
 // Nearer than this, a cube spans several of the image's cells, and a pole could hide between two cubes.
 constexpr float kWideCubeM = 4.5F;
 
+// A network that is less sure than this, as in fog or before a blank wall, is not believed either way.
+constexpr float kSureScale = 0.25F;
+constexpr float kGuessScale = 0.7F;
+
 DepthBands widened(const DepthBands& bands) {
-  DepthBands wide{bands.near_m.clone(), bands.far_m.clone()};
-  for (int row = 0; row < bands.near_m.rows; ++row) {
-    for (int column = 0; column < bands.near_m.cols; ++column) {
-      for (const int beside : {std::max(column - 1, 0), std::min(column + 1, bands.near_m.cols - 1)}) {
-        if (bands.near_m(row, beside) > 0.8F * wide.near_m(row, column)) continue;
-        wide.near_m(row, column) = bands.near_m(row, beside);
-        wide.far_m(row, column) = bands.far_m(row, beside);
-      }
+  DepthBands wide = bands;
+  for (size_t i = 0; i < bands.cells.size(); ++i) {
+    const size_t column = i % bands.columns;
+    for (const size_t beside : {column > 0 ? i - 1 : i, std::cmp_less(column + 1, bands.columns) ? i + 1 : i}) {
+      if (bands.cells[beside].near_m < 0.8F * wide.cells[i].near_m) wide.cells[i] = bands.cells[beside];
     }
   }
   return wide;
@@ -29,14 +31,17 @@ DepthBands widened(const DepthBands& bands) {
 }  // namespace
 
 DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log_scale, double caution) {
-  DepthBands bands{cv::Mat_<float>(log_depth.size()), cv::Mat_<float>(log_depth.size())};
+  constexpr auto kCellM = static_cast<float>(Memory::kCellM);
+  DepthBands bands{log_depth.cols, log_depth.rows};
+  bands.cells.reserve(log_depth.total());
   for (int row = 0; row < log_depth.rows; ++row) {
     for (int column = 0; column < log_depth.cols; ++column) {
       const float depth = std::exp(log_depth.at<float>(row, column));
-      const float spread =
-          1 + static_cast<float>(caution) * std::min(std::exp(log_scale.at<float>(row, column)), 1.F);
-      bands.near_m(row, column) = depth / spread - static_cast<float>(0.5 * Memory::kCellM);
-      bands.far_m(row, column) = depth * std::min(spread, 1.25F) + static_cast<float>(1.5 * Memory::kCellM);
+      const float scale = std::exp(log_scale.at<float>(row, column));
+      const float spread = 1 + static_cast<float>(caution) * std::min(scale, kGuessScale);
+      const float near_m = depth / spread - 0.5F * kCellM;
+      const float doubt = std::clamp((scale - kSureScale) / (kGuessScale - kSureScale), 0.F, 1.F);
+      bands.cells.push_back({near_m * (1 - 0.9F * doubt), near_m, depth * std::min(spread, 1.25F) + 1.5F * kCellM});
     }
   }
   return bands;
@@ -67,8 +72,8 @@ void Memory::move_to(const Vec3& p_R) {
 
 void Memory::see(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC, int cells_aside) {
   const DepthBands wide = widened(bands);
-  const auto columns = static_cast<float>(bands.near_m.cols);
-  const auto rows = static_cast<float>(bands.near_m.rows);
+  const auto columns = static_cast<float>(bands.columns);
+  const auto rows = static_cast<float>(bands.rows);
   const auto focal_u = static_cast<float>(lens.focal_px() * columns / lens.width);
   const auto focal_v = static_cast<float>(lens.focal_px() * rows / lens.height);
   const Pose X_CR = X_RC.inverse();
@@ -85,9 +90,9 @@ void Memory::see(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC,
         const float v = 0.5F * rows - focal_v * p_C.z() * inverse;
         if (u < 0 || u >= columns || v < 0 || v >= rows) continue;
         const DepthBands& seen = depth < kWideCubeM ? wide : bands;
-        const cv::Point cell(static_cast<int>(u), static_cast<int>(v));
-        if (depth > seen.far_m(cell)) continue;  // Hidden.
-        const float evidence = depth < seen.near_m(cell) ? -1.F : 1.F;
+        const DepthBands::Band& band = seen.cells[static_cast<int>(v) * seen.columns + static_cast<int>(u)];
+        if (depth > band.far_m || (depth > band.free_m && depth < band.near_m)) continue;
+        const float evidence = depth < band.near_m ? -1.F : 1.F;
         float& belief = belief_[index(x, y, z)];
         // It is quicker to believe in a surface than to give one up.
         const float weight = std::clamp(2.5F * inverse, 0.15F, 0.45F) * (evidence > 0 ? 1.F : 0.6F);

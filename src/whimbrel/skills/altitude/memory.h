@@ -8,10 +8,18 @@
 
 namespace whimbrel::altitude {
 
-// For each cell of a grid over the image, the depths between which the nearest surface is thought to be.
+// For each cell of a grid over the image: the depth up to which space is surely free, and the depths between
+// which the nearest surface is thought to be. Of the rest, the frame says nothing.
 struct DepthBands {
-  cv::Mat_<float> near_m;
-  cv::Mat_<float> far_m;
+  struct Band {
+    float free_m;
+    float near_m;
+    float far_m;
+  };
+
+  int columns = 0;
+  int rows = 0;
+  std::vector<Band> cells;
 
   // From the network's log depth and the log of its error's scale.
   static DepthBands from_network(const cv::Mat& log_depth, const cv::Mat& log_scale, double caution);

@@ -10,6 +10,7 @@ namespace {
 constexpr double kBrakingMS2 = 3;
 constexpr double kReactionS = 0.35;
 constexpr double kTooCloseM = 1.3;
+constexpr double kSeenFromM = 1.2;
 constexpr double kBackingMS = 0.7;
 constexpr double kHeadroomM = 1;
 
@@ -37,6 +38,11 @@ Allowance allowance_over(const Profile& profile, double height_m, double speed_m
         std::max(allowance.descend_to_m, needed_m - std::min(kDipSlope, climb_slope) * beyond_m);
     if (column.ahead_m > -0.5 && column.ahead_m < 1 + 0.5 * speed_m_s) {
       allowance.seen_to_m = std::max(allowance.seen_to_m, column.floor_m + options.clearance_m);
+    }
+
+    // It must be able to stop short of the first place that it has not seen.
+    if (!column.seen && column.ahead_m > kSeenFromM) {
+      allowance.speed_m_s = std::min(allowance.speed_m_s, 1.5 * stopping_speed(column.ahead_m - kSeenFromM - Memory::kCellM));
     }
 
     const double to_climb_m = column.top_m + 0.5 * options.clearance_m - height_m;

@@ -41,7 +41,7 @@ Profile Profile::along_lane(const Memory& memory, const Vec3& p_RB, double reach
       column.top_m = Memory::metres(z);
       break;
     }
-    for (int z = centre.z() - kLevelCells; z <= centre.z() + kLevelCells; ++z) column.level |= occupied(z);
+    column.seen = memory.free(x, centre.y(), centre.z()) || column.top_m > p_RB.z() - Memory::kCellM;
     for (int z = centre.z() - 1; z >= centre.z() - Memory::kBelow && free(z); --z) {
       column.floor_m = Memory::metres(z - 1);
     }
