@@ -33,17 +33,19 @@ class MapLaw : public Law {
     if (!facing_since_s_ && std::abs(yaw_of(sight.X_RC.rotation)) < radians(20)) facing_since_s_ = now.time_s;
     if (!facing_since_s_ || now.time_s < *facing_since_s_ + kFirstLookS) return {.status = "looking"};
 
-    Allowance allowance =
-        allowance_over(Profile::along_lane(memory_, p_RB, 1 - p_RB.x()), p_RB.z(), goal_.speed_m_s, options_);
+    // What stands beyond the target does not matter, though from afar it may seem to stand on it.
+    const double reach_m = 1 - 0.85 * p_RB.x();
+    Allowance allowance = allowance_over(Profile::along_lane(memory_, p_RB, reach_m), p_RB.z(), goal_.speed_m_s, options_);
     Move move;
     Vec2 level(allowance.speed_m_s, std::clamp(-1.2 * p_RB.y(), -1.0, 1.0));
     if (options_.pass_around) steer_around(now, allowance, level, move);
-    level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(sight, now),
+    const double rise_m = wanted_height(sight, now, allowance) - p_RB.z();
+ level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(sight, now, rise_m),
                           last_forward_m_s_ + kAccelerationMS2 * (now.time_s - last_time_s_)});
     last_forward_m_s_ = std::max(level.x(), 0.0);
     last_time_s_ = now.time_s;
 
-    const double rise_m = wanted_height(sight, now, allowance) - p_RB.z();
+    
     move.velocity_R = {level.x(), level.y(),
                        std::clamp(kHeightGainPerS * rise_m, -options_.descent_m_s, options_.climb_m_s)};
     describe(now, rise_m, move);
@@ -87,13 +89,13 @@ class MapLaw : public Law {
 
   // From far too high it first comes straight down, and saves the way that is left for a glide that it can
   // see.
-  double glide_speed(const Sight& sight, const Situation& now) {
+  double glide_speed(const Sight& sight, const Situation& now, double rise_m) {
     const Vec3& p_RB = now.X_RB.position;
     const double above_m = now.surface_R ? p_RB.z() - now.surface_R->z() : 0;
     const bool out_of_range = !now.surface_met && sight.horizon > 0.9;
     coming_down_ =
         !goal_.target_height_m && (out_of_range || above_m > (coming_down_ ? kBeamOnlyM + 1 : kFarTooHighM));
-    if (!coming_down_) return goal_.speed_m_s;
+    if (!coming_down_ || rise_m > -0.3) return goal_.speed_m_s;
     const double to_lose_m = std::max(above_m, out_of_range ? kFarTooHighM : 0) - kBeamOnlyM;
     const double spare_m = -p_RB.x() - to_lose_m / kGlideSlope;
     return std::max(0.0, options_.descent_m_s / kGlideSlope + 0.3 * spare_m);

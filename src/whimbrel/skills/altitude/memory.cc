@@ -15,7 +15,7 @@ constexpr float kWideCubeM = 4.5F;
 
 // A network that is less sure than this, as in fog or before a blank wall, is not believed either way.
 constexpr float kSureScale = 0.25F;
-constexpr float kGuessScale = 0.7F;
+constexpr float kGuessScale = 0.8F;
 
 DepthBands widened(const DepthBands& bands) {
   DepthBands wide = bands;
@@ -41,7 +41,7 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
       const float spread = 1 + static_cast<float>(caution) * std::min(scale, kGuessScale);
       const float near_m = depth / spread - 0.5F * kCellM;
       const float doubt = std::clamp((scale - kSureScale) / (kGuessScale - kSureScale), 0.F, 1.F);
-      bands.cells.push_back({near_m * (1 - 0.9F * doubt), near_m, depth * std::min(spread, 1.25F) + 1.5F * kCellM});
+      bands.cells.push_back({near_m * (1 - doubt), near_m, depth * std::min(spread, 1.25F) + 1.5F * kCellM});
     }
   }
   return bands;
