@@ -1,0 +1,163 @@
+// The altitude laws, flown on a point mass with the exact depth of a few boxes in place of a network.
+
+#include <gtest/gtest.h>
+
+#include <limits>
+
+#include "whimbrel/skills/altitude/law.h"
+
+namespace whimbrel::altitude {
+namespace {
+
+using Box = Eigen::AlignedBox3d;
+
+const Pinhole kLens{32, 24, kPi / 2};
+const Box kGround(Vec3(-1e3, -1e3, -1), Vec3(1e3, 1e3, 0));
+
+double distance_along(const std::vector<Box>& boxes, const Vec3& from, const Vec3& ray, double most) {
+  const double* origin = from.data();
+  const double* direction = ray.data();
+  for (const Box& box : boxes) {
+    double enter = 0;
+    double leave = most;
+    const double* low = box.min().data();
+    const double* high = box.max().data();
+    for (int axis = 0; axis < 3; ++axis) {
+      const double a = (low[axis] - origin[axis]) / direction[axis];
+      const double b = (high[axis] - origin[axis]) / direction[axis];
+      enter = std::max(enter, std::min(a, b));
+      leave = std::min(leave, std::max(a, b));
+    }
+    if (enter > 0 && enter <= leave) most = enter;
+  }
+  return most;
+}
+
+struct Course {
+  std::vector<Box> boxes;
+  Vec3 start{-40, 0, 1.5};
+  Goal goal;
+  Options options;
+  bool rangefinder = true;
+  double depth_bias = 1;
+  double error_scale = 0.1;
+
+  struct Flight {
+    Move last;
+    Vec3 end;
+    double clearance_m = std::numeric_limits<double>::infinity();
+    double peak_m = 0;
+    double time_s = 0;
+  };
+
+  Sight look(const Pose& X_RC) const {
+    cv::Mat_<float> log_depth(kLens.height, kLens.width);
+    for (int row = 0; row < kLens.height; ++row) {
+      for (int column = 0; column < kLens.width; ++column) {
+        double depth = 45;
+        for (const double corner : {0.0, 1.0}) {
+          depth = distance_along(boxes, X_RC.position, X_RC.rotation * kLens.unproject(column + corner, row + 0.99), depth);
+        }
+        log_depth(row, column) = static_cast<float>(std::log(depth * depth_bias));
+      }
+    }
+    const cv::Mat_<float> log_scale(log_depth.size(), static_cast<float>(std::log(error_scale)));
+    return {{.maps = {{"depth", {log_depth, log_scale}}}}, 0, X_RC.position.z() > 30 ? 1.F : 0.F, kLens, X_RC, true};
+  }
+
+  Flight fly() {
+    boxes.push_back(kGround);
+    const std::unique_ptr<Law> law = make_map_law(goal, options);
+    Flight flight;
+    Situation now{.X_RB = {start}};
+    for (; flight.last.state == Decision::State::kFlying && now.time_s < 200; now.time_s += 0.1) {
+      Vec3& p_RB = now.X_RB.position;
+      const double range_m = distance_along(boxes, p_RB, {1e-9, 1e-9, -1}, 40);
+      if (rangefinder) now.surface_R = p_RB - range_m * Vec3::UnitZ();
+      now.surface_met = rangefinder && range_m < 40;
+      flight.last = law->move(look(now.X_RB), now);
+      now.velocity_R += 0.3 * (flight.last.velocity_R - now.velocity_R);
+      p_RB += 0.1 * now.velocity_R;
+      now.X_RB.rotation = now.X_RB.rotation.slerp(0.3, from_roll_pitch_yaw(0, 0, flight.last.yaw_rad));
+      for (const Box& box : boxes) flight.clearance_m = std::min(flight.clearance_m, box.exteriorDistance(p_RB));
+      flight.peak_m = std::max(flight.peak_m, p_RB.z());
+    }
+    flight.end = now.X_RB.position;
+    flight.time_s = now.time_s;
+    return flight;
+  }
+};
+
+Box block(double from_x, double to_x, double height, double from_y = -30, double to_y = 30) {
+  return {Vec3(from_x, from_y, 0), Vec3(to_x, to_y, height)};
+}
+
+TEST(MapLaw, ClearsABuildingCloselyEvenWhenDepthIsMisjudged) {
+  for (const double bias : {0.8, 1.0, 1.25}) {
+    const auto flight = Course{.boxes = {block(-28, -16, 12)}, .depth_bias = bias}.fly();
+    EXPECT_EQ(flight.last.state, Decision::State::kArrived) << bias;
+    EXPECT_GT(flight.clearance_m, 0.7) << bias;
+    EXPECT_LT(flight.peak_m, 14) << bias;
+    EXPECT_LT(flight.end.z(), 9) << bias;
+  }
+}
+
+TEST(MapLaw, DoesNotSinkOntoARoofThatHasLeftTheView) {
+  const auto flight = Course{.boxes = {block(-34, -32, 14), block(-32, -8, 11)}, .rangefinder = false}.fly();
+  EXPECT_EQ(flight.last.state, Decision::State::kArrived);
+  EXPECT_GT(flight.clearance_m, 0.7);
+}
+
+TEST(MapLaw, ComesDownFromHighToWithinTenMetres) {
+  const auto flight = Course{.boxes = {block(-5, 5, 18)}, .start = {-30, 0, 150}}.fly();
+  EXPECT_EQ(flight.last.state, Decision::State::kArrived);
+  EXPECT_LT(flight.end.z(), 28);
+  EXPECT_GT(flight.clearance_m, 0.7);
+}
+
+TEST(MapLaw, IgnoresAWallBeyondTheTargetAndHonoursTheTargetsHeight) {
+  const auto flight = Course{.boxes = {block(-20, -6, 9), block(3, 5, 40)}, .goal = {.target_height_m = 2}}.fly();
+  EXPECT_EQ(flight.last.state, Decision::State::kArrived);
+  EXPECT_LT(flight.peak_m, 11);
+  EXPECT_NEAR(flight.end.z(), 2, 0.4);
+}
+
+TEST(MapLaw, StopsAboveARoofThatHidesTheTarget) {
+  const auto flight = Course{.boxes = {block(-6, 6, 8)}, .goal = {.target_height_m = 2}}.fly();
+  EXPECT_EQ(flight.last.status, "the target is beneath a surface");
+  EXPECT_GT(flight.clearance_m, 0.4);
+}
+
+TEST(MapLaw, StaysPutWhenTheNetworkIsOnlyGuessing) {
+  const auto flight = Course{.boxes = {block(-34, -30, 9)}, .depth_bias = 4, .error_scale = 1.5}.fly();
+  EXPECT_EQ(flight.last.state, Decision::State::kGaveUp);
+  EXPECT_GT(flight.clearance_m, 0.7);
+}
+
+TEST(MapLaw, GoesRoundThroughAGapWhenAsked) {
+  const auto flight = Course{.boxes = {block(-20, -19.7, 9, -3, 30), block(-20, -19.7, 9, -30, -5.4)}, .start = {-30, 0, 3},
+                             .options = {.pass_around = true}}.fly();
+  EXPECT_EQ(flight.last.state, Decision::State::kArrived);
+  EXPECT_LT(flight.peak_m, 4);
+  EXPECT_GT(flight.clearance_m, 0.55);
+}
+
+TEST(MapLaw, ClimbsAfterAllWhenThereIsNoWayRound) {
+  const auto flight = Course{.boxes = {block(-20, -19, 6, -90, 90)}, .options = {.pass_around = true}}.fly();
+  EXPECT_EQ(flight.last.state, Decision::State::kArrived);
+  EXPECT_GT(flight.clearance_m, 0.55);
+}
+
+TEST(ClassLaw, MakesTheStudysOneMoveForEachClass) {
+  const Situation now{.X_RB = {{-10, 0, 5}}};
+  const auto velocity = [&](float obstacle, float horizon, bool around) {
+    return make_class_law({.speed_m_s = 0.3}, {.pass_around = around})->move({.obstacle = obstacle, .horizon = horizon}, now).velocity_R;
+  };
+  EXPECT_TRUE(velocity(0.2F, 0.1F, false).isApprox(Vec3(0.3, 0, 0)));
+  EXPECT_TRUE(velocity(0.7F, 0.1F, false).isApprox(Vec3(0, 0, 0.3)));
+  EXPECT_TRUE(velocity(0.1F, 0.7F, false).isApprox(Vec3(0, 0, -0.3)));
+  EXPECT_TRUE(velocity(0.7F, 0.1F, true).isApprox(Vec3(0, -0.3, 0)));
+}
+
+}  // namespace
+}  // namespace whimbrel::altitude
