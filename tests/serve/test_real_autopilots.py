@@ -25,7 +25,15 @@ def autopilot(request):
 
 def isolated(whimbrel, script):
     """Runs a shell script, in which $0 is the program, and returns the JSON that it prints."""
-    command = ["unshare", "--map-root-user", "--net", "sh", "-c", f"ip link set lo up; {script}", whimbrel.program]
+    command = [
+        "unshare",
+        "--map-root-user",
+        "--net",
+        "sh",
+        "-c",
+        f"ip link set lo up; {script}",
+        whimbrel.program,
+    ]
     done = subprocess.run(command, cwd=whimbrel.folder, capture_output=True, text=True, timeout=900)
     assert done.stdout, done.stderr
     return json.loads(done.stdout) | {"messages": done.stderr}
@@ -40,7 +48,9 @@ def read_track(folder):
 def test_altitude_clears_an_obstacle(whimbrel, autopilot, flight):
     """These are the first flights of `eval altitude`: each route runs through something."""
     vehicle = shlex.quote("{}://{}".format(*autopilot))
-    result = isolated(whimbrel, f'"$0" fly altitude --flight {flight} --vehicle {vehicle} --stay --out run --json')
+    result = isolated(
+        whimbrel, f'"$0" fly altitude --flight {flight} --vehicle {vehicle} --stay --out run --json'
+    )
     assert result["outcome"] == "reached", result
     track = read_track(whimbrel.folder / "run")
     assert math.dist(track[0][:2], track[-1][:2]) > 35
@@ -69,8 +79,8 @@ def test_a_flight_and_landing_beside_serve(whimbrel, autopilot):
         "$0" serve {name} --program {shlex.quote(program)} --port {port} --camera-port 7000 --speedup 10 \
           --world town --light day --out served --json >served.json 2>messages &
         {{ read serving; read hint; sleep 2
-          "$0" fly altitude --vehicle udp://:14550 --camera sim://:7000 $(echo "$hint" | grep -o -e '--target=[^ ]*') \
-            --out run --json
+          "$0" fly altitude --vehicle udp://:14550 --camera sim://:7000 \
+            $(echo "$hint" | grep -o -e '--target=[^ ]*') --out run --json
           kill -TERM $!; cat >&2; }} <messages; wait""",
     )
     assert result["outcome"] == "reached", result

@@ -14,7 +14,7 @@ from pytest import approx
 
 WORLD = """<sdf version="1.9"><world name="yard">
 <model name="ground"><static>true</static><link name="l">
-  <collision name="c"><geometry><plane><normal>0 0 1</normal><size>200 200</size></plane></geometry></collision>
+  <collision name="c"><geometry><plane><normal>0 0 1</normal></plane></geometry></collision>
 </link></model>
 <model name="roof"><static>true</static><pose>0 0 10 0 0 0</pose><link name="l">
   <collision name="c"><geometry><box><size>40 40 1</size></box></geometry></collision>
@@ -39,7 +39,9 @@ def serve(whimbrel):
         (whimbrel.folder / "yard.sdf").write_text(WORLD)
         options = f"--world yard.sdf --start 3,4,0 --port {port} --camera-port {camera_port} --speedup 1000"
         command = [whimbrel.program, "serve", autopilot, *options.split(), "--out", "run", "--json"]
-        process = subprocess.Popen(command, cwd=whimbrel.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        process = subprocess.Popen(
+            command, cwd=whimbrel.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
         link = socket.socket(type=kind)
         started.append((process, link))
         assert any("serving" in line for line in process.stderr)
@@ -106,7 +108,9 @@ def test_a_collision_and_the_true_track_are_reported(serve, whimbrel):
     process, link, _ = serve("ardupilot")
     ArduPilot(link).run([2000] * 4, 2400)
     summary = finish(process, 1)
-    assert "roof" in summary["collision"]["object"] and summary["collision"]["point"][2] == approx(9.5, abs=0.1)
+    assert "roof" in summary["collision"]["object"] and summary["collision"]["point"][2] == approx(
+        9.5, abs=0.1
+    )
     track = list(csv.DictReader((whimbrel.folder / "run/track.csv").read_text().splitlines()))
     assert [float(track[0][axis]) for axis in "xy"] == [3, 4] and float(track[-1]["z"]) > 9
     assert "FRAME_TYPE 1" in (whimbrel.folder / "run/parameters.txt").read_text()
@@ -167,4 +171,6 @@ def test_mistakes_are_named(whimbrel):
     program = whimbrel.folder / "arducopter"
     program.write_text("#!/bin/sh\necho unknown option\n")
     program.chmod(0o755)
-    assert "unknown option" in whimbrel.run("serve", "ardupilot", "--program", program, *ports, status=1).stderr
+    assert (
+        "unknown option" in whimbrel.run("serve", "ardupilot", "--program", program, *ports, status=1).stderr
+    )

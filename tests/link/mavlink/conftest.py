@@ -42,7 +42,9 @@ def start_peer(cleanup):
 def start_pilot(cleanup, whimbrel):
     def start(*arguments):
         command = [whimbrel.program.with_name("mavlink_pilot"), *map(str, arguments)]
-        process = cleanup.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
+        process = cleanup.enter_context(
+            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        )
         cleanup.callback(process.kill)
         return Pilot(process)
 

@@ -53,7 +53,9 @@ class Line:
             self.url = f"serial://{os.ttyname(device)}:57600"
             return
         stream = kind == "tcp"
-        self.socket = self.resources.enter_context(socket.socket(type=socket.SOCK_STREAM if stream else socket.SOCK_DGRAM))
+        self.socket = self.resources.enter_context(
+            socket.socket(type=socket.SOCK_STREAM if stream else socket.SOCK_DGRAM)
+        )
         self.socket.bind(("127.0.0.1", 0))
         port = free_port() if kind == "udp" else self.socket.getsockname()[1]
         self.url = f"{kind}://127.0.0.1:{port}"
@@ -98,7 +100,12 @@ class Peer:
         self.mavlink1 = self.silent = self.deaf = self.heard_ground_station = False
         self.failing_check = None
         self.refusals = {}  # The reason, by command.
-        self.parameters = {"MOT_THST_HOVER": 0.3, "MPC_THR_HOVER": 0.4, "GUID_OPTIONS": 8, "ATC_ANGLE_BOOST": 1}
+        self.parameters = {
+            "MOT_THST_HOVER": 0.3,
+            "MPC_THR_HOVER": 0.4,
+            "GUID_OPTIONS": 8,
+            "ATC_ANGLE_BOOST": 1,
+        }
         self.on_step = lambda: None
         self.pitch, self.take_off_to, self.target, self.target_time = 0.0, None, None, -9.0
         self.periods, self.due, self.in_flight, self.received = {}, {}, [], []
@@ -141,13 +148,20 @@ class Peer:
                 while self.time < json.loads(request).get("until_s", 0) - 1e-6:
                     self.step()
                 north, east, down = self.position
-                reply = {"format": 1, "time_s": self.time, "pose": [east, north, -down, 1, 0, 0, 0], "velocity": [0] * 3}
+                reply = {
+                    "format": 1,
+                    "time_s": self.time,
+                    "pose": [east, north, -down, 1, 0, 0, 0],
+                    "velocity": [0] * 3,
+                }
                 client.sendall(json.dumps(reply).encode() + b"\n")
             self.step()
 
     def got(self, kind, **fields):
         def matches(message):
-            return message.get_type() == kind and all(getattr(message, name) == value for name, value in fields.items())
+            return message.get_type() == kind and all(
+                getattr(message, name) == value for name, value in fields.items()
+            )
 
         return [message for message in self.received if matches(message)]
 
@@ -192,14 +206,20 @@ class Peer:
         codec, stamp = self.codec, round((self.time + self.clock_error) * 1e3)
         match message_id:
             case mav.MAVLINK_MSG_ID_HEARTBEAT:
-                autopilot = mav.MAV_AUTOPILOT_PX4 if self.firmware == "px4" else mav.MAV_AUTOPILOT_ARDUPILOTMEGA
-                return codec.heartbeat_encode(mav.MAV_TYPE_QUADROTOR, autopilot, 1 + 128 * self.armed, self.mode, 3)
+                autopilot = (
+                    mav.MAV_AUTOPILOT_PX4 if self.firmware == "px4" else mav.MAV_AUTOPILOT_ARDUPILOTMEGA
+                )
+                return codec.heartbeat_encode(
+                    mav.MAV_TYPE_QUADROTOR, autopilot, 1 + 128 * self.armed, self.mode, 3
+                )
             case mav.MAVLINK_MSG_ID_LOCAL_POSITION_NED:
                 return codec.local_position_ned_encode(stamp, *self.position, *self.velocity)
             case mav.MAVLINK_MSG_ID_ATTITUDE:
                 return codec.attitude_encode(stamp, 0, self.pitch, self.heading, 0, 0, 0)
             case mav.MAVLINK_MSG_ID_DISTANCE_SENSOR:
-                self.send(codec.distance_sensor_encode(stamp, 5, 4000, 33, 0, 1, mav.MAV_SENSOR_ROTATION_NONE, 0))
+                self.send(
+                    codec.distance_sensor_encode(stamp, 5, 4000, 33, 0, 1, mav.MAV_SENSOR_ROTATION_NONE, 0)
+                )
                 centimetres = round(100 * (self.height + 0.1)) if self.height < self.range_limit else 0
                 limit, down = round(100 * self.range_limit), mav.MAV_SENSOR_ROTATION_PITCH_270
                 return codec.distance_sensor_encode(stamp, 5, limit, centimetres, 0, 0, down, 0)
@@ -217,7 +237,9 @@ class Peer:
             case "HEARTBEAT":
                 self.heard_ground_station |= message.type == mav.MAV_TYPE_GCS
             case "TIMESYNC":
-                self.send(self.codec.timesync_encode(round((self.time + self.clock_error) * 1e9), message.ts1))
+                self.send(
+                    self.codec.timesync_encode(round((self.time + self.clock_error) * 1e9), message.ts1)
+                )
             case "PARAM_REQUEST_READ" if message.param_id in self.parameters:
                 value = self.parameters[message.param_id]
                 self.send(self.codec.param_value_encode(message.param_id.encode(), value, 9, 4, 0))

@@ -64,10 +64,14 @@ def test_an_old_autopilot_is_answered_in_mavlink_1(link):
     assert {order.get_msgbuf()[0] for order in peer.got("COMMAND_LONG")} == {0xFE}
 
 
-@pytest.mark.parametrize("saved", ["two words\n", "\ufeff two words \r\n\r\n", hashlib.sha256(b"two words").hexdigest().upper()])
+@pytest.mark.parametrize(
+    "saved", ["two words\n", "\ufeff two words \r\n\r\n", hashlib.sha256(b"two words").hexdigest().upper()]
+)
 def test_signing(link, tmp_path, saved):
     (tmp_path / "key.txt").write_bytes(saved.encode())
-    peer, pilot = link(key=hashlib.sha256(b"two words").digest(), query=f"?key={tmp_path}/key.txt", **BAD_LINK)
+    peer, pilot = link(
+        key=hashlib.sha256(b"two words").digest(), query=f"?key={tmp_path}/key.txt", **BAD_LINK
+    )
     assert fly_out_and_land(peer, pilot) == approx((3, 0), abs=0.3)
     assert peer.codec.signing.goodsig_count > 50 and peer.codec.signing.reject_count == 0
 
@@ -98,6 +102,13 @@ def test_a_failing_check_stops_the_launch_before_any_mode_change(link, firmware)
     peer, pilot = link(firmware, failing_check="PreArm: GPS 1: Bad fix")
     assert "pre-flight checks: PreArm: GPS 1: Bad fix" in pilot.attempt("launch", 2)["error"]
     assert peer.mode == HOLD[firmware] and not commands(peer, ARM)
+
+
+def test_a_px4_that_keeps_its_reason_for_the_refusal_is_asked_to_arm(link):
+    peer, pilot = link("px4", failing_check="No mission", refusals={ARM: "Arming denied! No mission"})
+    carry_out = peer.carry_out
+    peer.carry_out = lambda order: 3 if order.command == mav.MAV_CMD_RUN_PREARM_CHECKS else carry_out(order)
+    assert "Arming denied! No mission" in pilot.attempt("launch", 2)["error"]
 
 
 def test_an_autopilot_that_has_just_booted_is_given_time(link):
@@ -264,13 +275,17 @@ def test_a_skill_may_lift_off_by_velocity(link, firmware):
     assert pilot("move", 0, 0, 1, 3)["position"][2] == approx(3, abs=0.5)
 
 
-@pytest.mark.parametrize(("firmware", "thrust"), [("ardupilot", 1.5 * 0.3 * math.cos(0.4)), ("px4", 1.5 * 0.4)])
+@pytest.mark.parametrize(
+    ("firmware", "thrust"), [("ardupilot", 1.5 * 0.3 * math.cos(0.4)), ("px4", 1.5 * 0.4)]
+)
 def test_attitude_and_thrust(link, firmware, thrust):
     peer, pilot = link(firmware, pitch=-0.4)
     pilot("launch", 0)
     pilot("lean", 10, 20, 30, 1.5, 0.2)  # Right side down, nose down, facing 30 degrees north of east.
     target = peer.got("SET_ATTITUDE_TARGET")[-1]
-    assert [math.degrees(angle) for angle in QuaternionBase(target.q).euler] == approx([10, -20, 60], abs=1e-3)
+    assert [math.degrees(angle) for angle in QuaternionBase(target.q).euler] == approx(
+        [10, -20, 60], abs=1e-3
+    )
     assert target.thrust == approx(thrust) and target.type_mask == 7
 
 
@@ -293,7 +308,11 @@ def test_shadow_sends_no_command(link, firmware):
     pilot("move", 1, 0, 0, 1)
     pilot("land")
     pilot.quit()
-    assert {message.get_type() for message in peer.received} == {"HEARTBEAT", "TIMESYNC", "REQUEST_DATA_STREAM"}
+    assert {message.get_type() for message in peer.received} == {
+        "HEARTBEAT",
+        "TIMESYNC",
+        "REQUEST_DATA_STREAM",
+    }
 
 
 def test_battery_range_and_text(link):

@@ -62,6 +62,11 @@ class Serve : public Subcommand {
                     px4 ? "PX4" : "ArduPilot", px4 ? "TCP" : "UDP", rig_.host, rig_.port, start_W.x(),
                     start_W.y(), start_W.z(), rig_.mavlink_port, rig_.host, camera_port,
                     scenario.goal.target_W.x(), scenario.goal.target_W.y()));
+    if (!px4 && rig_.program.empty()) {
+      log_info(
+          "start arducopter with --model JSON:127.0.0.1 and the parameters that --out writes: it needs an X "
+          "frame");
+    }
     serve(rig, server);
     if (!out_.empty()) write_track(rig.body());
     return summarise(rig);

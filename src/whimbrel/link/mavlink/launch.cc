@@ -1,39 +1,15 @@
-// Launching and landing: the parts of MavlinkVehicle that wait for the autopilot's answers.
-
-#include <fmt/ranges.h>
+// Launching and landing.
 
 #include <algorithm>
 
 #include "whimbrel/core/error.h"
-#include "whimbrel/core/progress.h"
 #include "whimbrel/link/mavlink/mavlink_vehicle.h"
-#include "whimbrel/link/mavlink/set_points.h"
 
 namespace whimbrel::mavlink {
 namespace {
 
-// With a fifth of all messages lost each way, twelve tries fail five times in a million.
-constexpr int kMostTries = 12;
-constexpr int kMostRefusals = 3;
-constexpr double kWaitForAnswer_s = 0.5;
 constexpr double kWaitForHeartbeat_s = 6;
-constexpr double kSettledAfterBoot_s = 75;
 constexpr float kUnset = std::numeric_limits<float>::quiet_NaN();
-
-const char* name_of(MAV_RESULT result) {
-  switch (result) {
-    case MAV_RESULT_TEMPORARILY_REJECTED:
-      return "temporarily rejected";
-    case MAV_RESULT_DENIED:
-      return "denied";
-    case MAV_RESULT_UNSUPPORTED:
-      return "unsupported";
-    default:
-      return "failed";
-  }
-}
-
-std::string or_else(const std::string& text, const char* fallback) { return text.empty() ? fallback : text; }
 
 }  // namespace
 
@@ -64,84 +40,10 @@ void MavlinkVehicle::launch(double height_m) {
   set(VelocityCommand());
 }
 
-// A refusal is tried again, because its reason travels in a message of its own that may be lost, and because
-// the command may have been carried out already, with its first answer lost.
-void MavlinkVehicle::request(Lock& lock, const Request& order, const std::function<void()>& before_each_try) {
-  const double start_s = now_s();
-  std::optional<MAV_RESULT> refusal;
-  for (int tries = 0, refusals = 0; tries < kMostTries && refusals < kMostRefusals; ++tries) {
-    before_each_try();
-    if (order.done()) return;
-    session_.command(order.id, order.parameters, tries);
-    await(lock, kWaitForAnswer_s, [&] { return order.done() || session_.answer(order.id); });
-    const auto answer = session_.answer(order.id);
-    if (order.done() || answer == MAV_RESULT_ACCEPTED) return;
-    if (!answer) continue;
-    refusal = answer;
-    ++refusals;
-    session_.invite_text();
-    if (await(lock, 1, order.done)) return;
-  }
-  if (!refusal) {
-    throw JobError("{} did not answer {} requests to {}; {}", firmware().name, kMostTries, order.action,
-                   session_.why_no_answer());
-  }
-  throw JobError("{} refused to {} ({}): {}", firmware().name, order.action, name_of(*refusal),
-                 or_else(session_.said_since(start_s), "it gave no reason"));
-}
-
 void MavlinkVehicle::check_still_wanted() const {
   if (let_go_) throw JobError("the pilot or a failsafe took over during the launch");
   if (cancelled_) throw JobError("the launch was cancelled");
   if (lost_s_) throw JobError("the link was lost during the launch");
-}
-
-void MavlinkVehicle::check_before_arming(Lock& lock, bool needs_thrust) {
-  const auto ready = [&] {
-    check_still_wanted();
-    const auto estimate = vehicle().estimate();
-    return estimate && now_s() < estimate->time_s + 0.5 &&
-           (vehicle().armed || vehicle().ready_to_arm != false);
-  };
-  // Long enough to hear the heartbeat of any other vehicle, and this one's own checks.
-  await(lock, connected_s_ + 1.5 - now_s(), [&] { return cancelled_; });
-  const double start_s = now_s();
-  const double patience_s = std::max(kSettledAfterBoot_s - vehicle().boot_s.value_or(0), 6.0);
-  if (!ready() && !lockstep()) log_info(fmt::format("waiting for {}'s pre-flight checks", firmware().name));
-  while (!await(lock, 2, ready)) {
-    if (now_s() > start_s + patience_s) {
-      throw JobError("{} fails its pre-flight checks: {}", firmware().name,
-                     or_else(session_.said_since(now_s() - 6),
-                             vehicle().estimate() ? "it gave no reason" : "it has no position"));
-    }
-    // This makes it say what is wrong.
-    if (lockstep() && now_s() < start_s + patience_s - 6) continue;
-    session_.invite_text();
-    session_.command(MAV_CMD_RUN_PREARM_CHECKS, {});
-  }
-
-  // Only a skill that lifts off by itself is sure to need these, so only that one is worth a wait.
-  for (int tries = 0; tries < (needs_thrust ? kMostTries : 3); ++tries) {
-    auto missing = thrust_parameters(firmware());
-    const auto all_known = [&] {
-      std::erase_if(missing, [&](const std::string& name) { return vehicle().parameters.contains(name); });
-      return missing.empty();
-    };
-    if (all_known()) break;
-    for (const std::string& name : missing) session_.ask_parameter(name);
-    await(lock, kWaitForAnswer_s / 2, all_known);
-  }
-  if (const auto problem = why_no_attitude_control(vehicle()); problem && needs_thrust) {
-    throw JobError("not arming: {}", *problem);
-  }
-  if (lockstep() && std::abs(*vehicle().boot_s - now_s()) > 2) {
-    throw InputError("the autopilot on {} is not the one that the simulation serves: their clocks differ",
-                     options_.name);
-  }
-  if (session_.candidates().size() > 1) {
-    throw InputError("there are several vehicles on {}: systems {}; choose one by adding ?system=ID",
-                     options_.name, fmt::join(session_.candidates(), ", "));
-  }
 }
 
 void MavlinkVehicle::take_control(Lock& lock) {
@@ -162,8 +64,7 @@ void MavlinkVehicle::take_control(Lock& lock) {
           keep_holding);
   while (!entered()) {
     if (now_s() > start_s + 2 * kWaitForHeartbeat_s) {
-      throw JobError("{} did not {}: {}", firmware().name, action,
-                     or_else(session_.said_since(start_s), "it gave no reason"));
+      throw JobError("{} did not {}: {}", firmware().name, action, reason_since(start_s));
     }
     keep_holding();
     await(lock, kWaitForAnswer_s, entered);
@@ -194,8 +95,7 @@ void MavlinkVehicle::climb(Lock& lock, double height_m) {
     check_still_wanted();
     if (now_s() > vehicle().estimate()->time_s + 1) throw JobError("the pose went stale during the take-off");
     if (now_s() > start_s + 20 + 2 * height_m) {
-      throw JobError("{} did not climb to {} m: {}", firmware().name, height_m,
-                     or_else(session_.said_since(start_s), "it gave no reason"));
+      throw JobError("{} did not climb to {} m: {}", firmware().name, height_m, reason_since(start_s));
     }
     // PX4's own take-off is a mode, from which we would have to take control a second time.
     if (px4) set(VelocityCommand{.velocity_W = {0, 0, std::clamp(to_go_m(), 0.3, 1.5)}});

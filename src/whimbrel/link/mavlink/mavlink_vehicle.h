@@ -9,6 +9,10 @@
 
 namespace whimbrel::mavlink {
 
+// With a fifth of all messages lost each way, twelve tries fail five times in a million.
+constexpr int kMostTries = 12;
+constexpr double kWaitForAnswer_s = 0.5;
+
 // See vehicle.h. In real time a thread of its own keeps the session going; in lockstep, whoever waits does.
 class MavlinkVehicle : public Vehicle {
  public:
@@ -47,10 +51,14 @@ class MavlinkVehicle : public Vehicle {
   void stream();
   bool await(Lock& lock, double timeout_s, const Condition& condition);
 
-  // These are in launch.cc.
   void request(Lock& lock, const Request& order, const std::function<void()>& before_each_try);
-  void check_still_wanted() const;
+  std::string reason_since(double time_s) const;
+
   void check_before_arming(Lock& lock, bool needs_thrust);
+  void await_own_checks(Lock& lock);
+  void read_thrust_parameters(Lock& lock, int most_tries);
+
+  void check_still_wanted() const;
   void take_control(Lock& lock);
   void arm(Lock& lock);
   void climb(Lock& lock, double height_m);

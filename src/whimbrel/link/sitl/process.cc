@@ -62,8 +62,10 @@ std::string parameters_for(const Setup& setup) {
         "param set NAV_RCL_ACT 0\nparam set EKF2_MULTI_IMU 1\nparam set EKF2_MULTI_MAG 1\n",
         setup.hover_thrust);
   }
-  std::string text =
-      fmt::format("FRAME_CLASS 1\nFRAME_TYPE 1\nGUID_OPTIONS 8\nMOT_THST_HOVER {:.4f}\n", setup.hover_thrust);
+  // ArduPilot adds thrust for the thinner air at its home, which our rotors do not feel.
+  constexpr double kAirDensityRatio = 0.954;
+  std::string text = fmt::format("FRAME_CLASS 1\nFRAME_TYPE 1\nGUID_OPTIONS 8\nMOT_THST_HOVER {:.4f}\n",
+                                 setup.hover_thrust * kAirDensityRatio);
   if (setup.max_range_m > 0) {
     text +=
         fmt::format("RNGFND1_TYPE 100\nRNGFND1_MIN_CM 1\nRNGFND1_MAX_CM {:.0f}\n", 100 * setup.max_range_m);
