@@ -26,6 +26,7 @@ struct VehicleRequest {
   // What `--vehicle sim` would fly. Once a link has asked for it, the goal comes from it too; otherwise `fly`
   // refuses --world and the like. An onboard build leaves it empty.
   std::function<const Scenario&()> scenario;
+  std::string world;  // --world; may be empty.
 };
 
 // What really happened to a simulated vehicle. It reaches track.csv and the outcome, never the skill.

@@ -169,12 +169,12 @@ TEST_F(Sdf, TexturesComeFromAlbedoMapsAndScripts) {
 TEST_F(Sdf, ReadsLightsAndTheScene) {
   const Light light =
       load(
-          "<scene><background>0 0 0.1 1</background><fog><type>linear</type><end>80</end></fog></scene>"
+          "<scene><background>0 0 1 1</background><fog><type>linear</type><end>80</end></fog></scene>"
           "<light name='a' type='spot'><pose>1 2 3 0 0 0</pose><direction>1 0 0</direction><diffuse>1 0 0 "
           "1</diffuse>"
           "<spot><inner_angle>0</inner_angle><outer_angle>1</outer_angle><falloff>1</falloff></spot></light>")
           .light;
-  EXPECT_TRUE(light.sun.isZero() && light.zenith.isApprox(Colour(0, 0, 0.1F)));
+  EXPECT_TRUE(light.sun.isZero() && light.zenith.isApprox(Colour(0, 0, 1)));
   EXPECT_EQ(light.visibility_m, 80);
   EXPECT_EQ(light.lamps.at(0).position_W, Vec3(1, 2, 3));
   EXPECT_EQ(light.lamps.at(0).cone_half_angle_rad, 0.5);

@@ -1,3 +1,4 @@
+#include "whimbrel/cli/commands/gazebo_link.h"
 #include "whimbrel/cli/commands/job_options.h"
 #include "whimbrel/core/error.h"
 
@@ -11,6 +12,7 @@ class Collect : public Subcommand {
     options_.declare_recipe(arguments);
     options_.declare_collection(arguments);
     options_.declare_worlds(arguments);
+    arguments.text("--vehicle", url_, "sim, or gz://MODEL for the images of a Gazebo that runs --world");
     arguments.require("--out");
   }
 
@@ -20,6 +22,7 @@ class Collect : public Subcommand {
       throw InputError("{0} learns by flying and needs no data set; run `whimbrel learn {0}`",
                        options_.skill);
     }
+    if (url_ != "sim") options_.job.camera_source = gazebo_camera_source(url_, options_.job.scenario);
     options_.job.data = options_.job.out;
     const Summary summary = lab.collect(options_.job);
     return {summary.json, summary.text};
@@ -27,6 +30,7 @@ class Collect : public Subcommand {
 
  private:
   JobOptions options_;
+  std::string url_ = "sim";
 };
 
 const bool kRegistered =

@@ -20,6 +20,8 @@ class BuiltInSimulator : public Simulator {
     arguments.flag("--blank-camera", request_.blank_camera, "Give the skill featureless frames");
   }
 
+  std::string world() const override { return request_.world; }
+
   const Scenario& scenario(const Route& route, const Needs& needs) override {
     if (!scenario_) {
       request_.seed = route.seed;

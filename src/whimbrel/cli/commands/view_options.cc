@@ -6,15 +6,19 @@
 
 namespace whimbrel {
 
-void ViewOptions::declare(Arguments& arguments) {
+void ViewOptions::declare_world(Arguments& arguments) {
   arguments.text("--world", world, "town, suburb, airfield, island, grassland, or an SDF file");
   arguments.text("--light", light, "day, overcast, dusk, night, fog or glare; by default the world's own");
   arguments.texts("--textures", textures, "Folders of photo textures and panoramas to mix in");
+  arguments.seed(seed);
+}
+
+void ViewOptions::declare(Arguments& arguments) {
+  declare_world(arguments);
   arguments.numbers("--pose", pose, 6, 6,
                     "X,Y,Z,ROLL,PITCH,YAW in metres and degrees; positive pitch looks down");
   arguments.text("--size", size, "WIDTHxHEIGHT in pixels");
   arguments.number("--fov", fov_deg, 1, 170, "The horizontal field of view in degrees");
-  arguments.seed(seed);
 }
 
 Pose ViewOptions::X_WC() const {

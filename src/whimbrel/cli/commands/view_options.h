@@ -19,6 +19,7 @@ struct ViewOptions {
   double fov_deg = 90;
   uint64_t seed = 0;
 
+  void declare_world(Arguments& arguments);
   void declare(Arguments& arguments);
   Pose X_WC() const;
   Pinhole lens() const;

@@ -38,6 +38,8 @@ class Simulator {
 
   virtual void declare(Arguments& arguments) = 0;
 
+  virtual std::string world() const = 0;  // As --world gave it.
+
   // The first call makes it.
   virtual const Scenario& scenario(const Route& route, const Needs& needs) = 0;
 

@@ -25,6 +25,9 @@ using Transform = Eigen::Affine3f;
 // A collision plane has no edge, whatever its <size>.
 constexpr double kEndlessPlaneM = 4000;
 
+// Gazebo shows a background as it is, without lighting it.
+Colour from_srgb(const gz::math::Color& colour) { return to_colour(colour).pow(2.2F); }
+
 void read_scene(const sdf::Scene& scene, Light& light) {
   const sdf::ElementPtr element = scene.Element();
   if (is_written(element, "ambient")) {
@@ -32,7 +35,7 @@ void read_scene(const sdf::Scene& scene, Light& light) {
     light.ambient_from_ground = 0.6F * light.ambient_from_sky;
   }
   if (is_written(element, "background") && !is_written(element, "sky")) {
-    light.zenith = light.horizon = to_colour(scene.Background());
+    light.zenith = light.horizon = from_srgb(scene.Background());
   }
   light.shadows = light.shadows && scene.Shadows();
   if (!is_written(element, "fog")) return;
@@ -41,20 +44,27 @@ void read_scene(const sdf::Scene& scene, Light& light) {
   if (type == "none") return;
   light.visibility_m = std::max(
       1.0, type == "linear" ? fog->Get<double>("end") : 3 / std::max(1e-6, fog->Get<double>("density")));
-  if (is_written(fog, "color")) light.horizon = to_colour(fog->Get<gz::math::Color>("color"));
+  if (is_written(fog, "color")) light.horizon = from_srgb(fog->Get<gz::math::Color>("color"));
+}
+
+// Most collision geometry is the visuals over again, which are solid already.
+bool repeats(const Object& object, const std::vector<Object>& others) {
+  return std::ranges::all_of(*object.shape, [&](const Mesh& mesh) {
+    return std::ranges::any_of(others, [&](const Object& other) {
+      return other.X_WO.matrix() == object.X_WO.matrix() &&
+             std::ranges::count(*other.shape, mesh.positions, &Mesh::positions) > 0;
+    });
+  });
 }
 
 class WorldReader {
  public:
   explicit WorldReader(const Staging& staging) : assets_(staging) {}
 
-  World read(const sdf::World& source, const std::vector<std::string>& without) {
+  World read(const sdf::World& source) {
     const Transform origin = Transform::Identity();
     for (uint64_t i = 0; i < source.LightCount(); ++i) add_light(*source.LightByIndex(i), origin);
-    for (uint64_t i = 0; i < source.ModelCount(); ++i) {
-      const sdf::Model& model = *source.ModelByIndex(i);
-      if (std::ranges::find(without, model.Name()) == without.end()) add_model(model, origin, "");
-    }
+    for (uint64_t i = 0; i < source.ModelCount(); ++i) add_model(*source.ModelByIndex(i), origin, "");
     if (source.Scene() != nullptr) read_scene(*source.Scene(), world_.light);
     return std::move(world_);
   }
@@ -135,11 +145,7 @@ class WorldReader {
       }
       Object object = object_of(collision, geometry, nullptr, X_WL, scope);
       object.visible = false;
-      const auto same_surface = [&object](const Object& other) {
-        return other.X_WO.matrix() == object.X_WO.matrix() &&
-               std::ranges::equal(*other.shape, *object.shape, {}, &Mesh::positions, &Mesh::positions);
-      };
-      if (object.shape && std::ranges::none_of(objects, same_surface)) objects.push_back(std::move(object));
+      if (object.shape && !repeats(object, objects)) objects.push_back(std::move(object));
     }
     std::ranges::move(objects, std::back_inserter(world_.objects));
     for (uint64_t i = 0; i < link.LightCount(); ++i) add_light(*link.LightByIndex(i), X_WL);
@@ -160,21 +166,27 @@ class WorldReader {
   bool has_light_ = false;
 };
 
-World read_world(const Staging& staging, const std::vector<std::string>& without) {
-  return WorldReader(staging).read(*parse(staging)->WorldByIndex(0), without);
+World read_world(const Staging& staging) {
+  return WorldReader(staging).read(*parse(staging)->WorldByIndex(0));
 }
 
 }  // namespace
 
-World load_sdf(const fs::path& path, const std::vector<std::string>& without) {
+World load_sdf(const fs::path& path) {
   const fs::path file = fs::absolute(sdf_file_of(path)).lexically_normal();
   const Staging staging(file);
-  World world = read_world(staging, without);
+  World world = read_world(staging);
   world.name = (file.stem() == "model" || file.stem() == "world" ? file.parent_path() : file).stem().string();
   if (!staging.was_world() && std::ranges::count(world.objects, Kind::kGround, &Object::kind) == 0) {
     std::ranges::move(load_sdf_model("ground_plane", {}), std::back_inserter(world.objects));
   }
   return world;
+}
+
+std::vector<std::string> sdf_model_names(const World& world) {
+  std::set<std::string> names;
+  for (const Object& object : world.objects) names.insert(object.name.substr(0, object.name.find("::")));
+  return {names.begin(), names.end()};
 }
 
 bool has_sdf_model(const std::string& name) {
@@ -185,7 +197,7 @@ std::vector<Object> load_sdf_model(const std::string& name, const Pose& X_WM) {
   const std::vector<fs::path> places = places_for("model://" + name, {});
   const std::optional<fs::path> folder = first_existing(places);
   if (!folder) throw InputError("{}", not_found("model", "model://" + name, places));
-  std::vector<Object> objects = read_world(Staging(sdf_file_of(*folder)), {}).objects;
+  std::vector<Object> objects = read_world(Staging(sdf_file_of(*folder))).objects;
   for (Object& object : objects) {
     object.X_WO = (Eigen::Translation3d(X_WM.position) * X_WM.rotation).cast<float>() * object.X_WO;
   }

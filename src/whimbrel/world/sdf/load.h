@@ -13,8 +13,10 @@
 namespace whimbrel {
 
 // A world file, or a lone model's file or folder, which is then stood on a ground plane in daylight.
-// Models named in `without` are left out, such as the vehicle that is to fly there.
-World load_sdf(const fs::path& path, const std::vector<std::string>& without = {});
+World load_sdf(const fs::path& path);
+
+// The top-level models that a loaded world's objects belong to.
+std::vector<std::string> sdf_model_names(const World& world);
 
 // Whether `model://NAME` is on the resource path.
 bool has_sdf_model(const std::string& name);

@@ -70,6 +70,7 @@ class Fly : public Subcommand {
     if (!route_.target.empty()) request.target_W = Vec2(route_.target.data());
     if (simulator())
       request.scenario = [this]() -> const Scenario& { return simulator()->scenario(route_, needs_); };
+    if (simulator()) request.world = simulator()->world();
     return request;
   }
 

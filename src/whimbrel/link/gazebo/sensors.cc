@@ -1,0 +1,122 @@
+#include "whimbrel/link/gazebo/sensors.h"
+
+#include <gz/msgs/camera_info.pb.h>
+#include <gz/msgs/contacts.pb.h>
+#include <gz/msgs/laserscan.pb.h>
+#include <gz/msgs/odometry.pb.h>
+
+#include <algorithm>
+
+namespace whimbrel {
+namespace {
+
+constexpr double kHistoryS = 2;
+constexpr int kReadingsToStart = 4;
+
+}  // namespace
+
+void GazeboSensors::Cadence::note(const gz::msgs::Header& header) {
+  const double time_s = seconds_of(header.stamp());
+  // The first reading comes when the sensor starts, off its beat.
+  if (++count > 2) period_s = time_s - last_s;
+  last_s = time_s;
+}
+
+void GazeboSensors::listen(GazeboSession& session, const gz::msgs::Model& model) {
+  const std::string& name = model.name();
+  session.subscribe<gz::msgs::Odometry>("/model/" + name + "/odometry", [this](const auto& odometry) {
+    odometry_.note(odometry.header());
+    const Pose X_WB = pose_of(odometry.pose());
+    history_.push_back({odometry_.last_s, X_WB, X_WB.rotation * vector_of(odometry.twist().linear()),
+                        vector_of(odometry.twist().angular())});
+    untaken_path.push_back(history_.back());
+    while (history_.front().time_s < odometry_.last_s - kHistoryS) history_.pop_front();
+  });
+  bool feels_contact = false;
+  for (const gz::msgs::Link& link : model.link()) {
+    for (const gz::msgs::Sensor& sensor : link.sensor()) {
+      const std::string prefix =
+          session.topic(fmt::format("model/{}/link/{}/sensor/{}/", name, link.name(), sensor.name()));
+      const Pose X_BS = pose_of(link.pose()) * pose_of(sensor.pose());
+      const bool looks_down = (X_BS.rotation * Vec3::UnitX()).z() < -0.999;
+      if (sensor.type() == "camera" && !X_BC_ && !looks_down) {
+        X_BC_ = X_BS;
+        listen_to_camera(session, prefix);
+      } else if (sensor.type() == "gpu_lidar" && !rangefinder_ && looks_down) {
+        listen_to_rangefinder(session, prefix, X_BS);
+      } else if (sensor.type() == "contact_sensor") {
+        feels_contact = true;
+        session.subscribe<gz::msgs::Contacts>(prefix + "contact", [this, name](const auto& contacts) {
+          for (const gz::msgs::Contact& contact : contacts.contact()) {
+            const bool first_is_ours = contact.collision1().name().starts_with(name + "::");
+            last_contact = {seconds_of(contacts.header().stamp()),
+                            (first_is_ours ? contact.collision2() : contact.collision1()).name()};
+          }
+        });
+      }
+    }
+  }
+  if (!X_BC_ || !feels_contact) {
+    throw InputError(
+        "Gazebo's model '{}' needs a camera and a contact sensor, as gazebo/models/quadcopter has", name);
+  }
+}
+
+void GazeboSensors::listen_to_camera(GazeboSession& session, const std::string& prefix) {
+  session.subscribe<gz::msgs::CameraInfo>(prefix + "camera_info", [this](const auto& info) {
+    if (info.intrinsics().k_size() == 0) return;
+    lens_ = {static_cast<int>(info.width()), static_cast<int>(info.height()),
+             2 * std::atan(0.5 * info.width() / info.intrinsics().k(0))};
+  });
+  session.subscribe<gz::msgs::Image>(prefix + "image", [this](const auto& image) {
+    rgb_ = rgb_of(image);
+    if (!rgb_.empty()) camera_.note(image.header());
+  });
+}
+
+void GazeboSensors::listen_to_rangefinder(GazeboSession& session, const std::string& prefix,
+                                          const Pose& X_BR) {
+  rangefinder_ = Cadence();
+  session.subscribe<gz::msgs::LaserScan>(
+      prefix + "scan", [this, above_m = X_BR.position.z()](const auto& scan) {
+        if (scan.ranges().empty()) return;
+        rangefinder_->note(scan.header());
+        range_ = {.time_s = rangefinder_->last_s,
+                  .distance_m = std::max(0.0, scan.ranges(scan.ranges_size() / 2) - above_m),
+                  .max_distance_m = scan.range_max() - above_m};
+      });
+}
+
+bool GazeboSensors::started() const {
+  return lens_ &&
+         std::min({odometry_.count, camera_.count, rangefinder_.value_or(camera_).count}) >= kReadingsToStart;
+}
+
+bool GazeboSensors::caught_up(double now_s, double step_s) const {
+  // A period that is no multiple of the step comes out a step longer at times.
+  const auto on_time = [&](const Cadence& sensor) {
+    return now_s < sensor.last_s + sensor.period_s + step_s / 2;
+  };
+  return on_time(odometry_) && on_time(camera_) && on_time(rangefinder_.value_or(camera_));
+}
+
+Pose GazeboSensors::X_WB_at(double time_s) const {
+  const auto after = std::ranges::lower_bound(history_, time_s, {}, &Estimate::time_s);
+  if (after == history_.end()) return history_.back().X_WB;
+  if (after == history_.begin()) return after->X_WB;
+  const Estimate& before = *std::prev(after);
+  return interpolate(before.X_WB, after->X_WB, (time_s - before.time_s) / (after->time_s - before.time_s));
+}
+
+Observation GazeboSensors::observation(double now_s) const {
+  Observation observation{.time_s = now_s,
+                          .estimate = history_.back(),
+                          .frame = Frame{camera_.last_s, rgb_, *lens_, X_WB_at(camera_.last_s) * *X_BC_}};
+  if (rangefinder_) {
+    observation.range_down = range_;
+    observation.range_down->X_WB = X_WB_at(range_.time_s);
+  }
+  return observation;
+}
+
+}  // namespace whimbrel
