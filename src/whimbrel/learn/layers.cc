@@ -185,6 +185,8 @@ void position_bias(Layer& layer) {
               .shape = layer.shape()});
 }
 
+void standardise(Layer& layer) { layer.emit({.op = Op::kStandardise, .shape = layer.map_shape()}); }
+
 struct LayerType {
   void (*build)(Layer&);
   std::vector<std::string> keys;
@@ -205,6 +207,7 @@ const std::map<std::string, LayerType> kLayerTypes = {
     {"upsample", {enlarge<Op::kResize>, {"factor"}}},
     {"pixel_shuffle", {enlarge<Op::kDepthToSpace>, {"factor"}}},
     {"position_bias", {position_bias, {}}},
+{"standardise", {standardise, {}}},
 };
 
 }  // namespace

@@ -40,6 +40,9 @@ struct Parameter {
 // All of a network's parameters, end to end.
 using Weights = std::vector<float>;
 
+// Added to the variance by `standardise`, so that it does not blow up the noise of a blank image.
+constexpr float kStandardiseEpsilon = 4e-3F;
+
 struct Node {
   enum class Op {
     kConv,
@@ -58,6 +61,7 @@ struct Node {
     kConcat,
     kResize,
     kDepthToSpace,
+    kStandardise,
   };
   Op op = Op::kRelu;
   std::string name;             // Of the value that it makes.

@@ -126,6 +126,17 @@ NodeWriter write_node(const GraphWriter& graph, const Node& node, std::vector<st
       return write("Concat").set("axis", 1);
     case Op::kDepthToSpace:
       return write("DepthToSpace").set("blocksize", node.stride).set("mode", "CRD");
+    case Op::kStandardise: {
+      // As one long channel, the map is normalised as a whole.
+      const std::string row = node.name + "/row";
+      const std::string normalised = node.name + "/normalised";
+      graph.node("Reshape", {inputs[0], graph.constant<int64_t>(row + "/shape", Shape{0, 1, -1})}, row);
+      graph.node("InstanceNormalization", {row, graph.constant<float>(node.name + "/gain", std::vector{1.F}),
+                 graph.constant<float>(node.name + "/bias", std::vector{0.F})}, normalised)
+          .attribute("epsilon", Attribute::FLOAT).set_f(kStandardiseEpsilon);
+      inputs = {normalised};
+      [[fallthrough]];
+    }
     case Op::kReshape: {
       Shape shape = node.shape;
       shape.insert(shape.begin(), -1);

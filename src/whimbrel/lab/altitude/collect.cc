@@ -26,7 +26,8 @@ struct Plan {
   cv::Size depth_grid;
   double depth_range_m = 45;
   LabelRules labels;
-  ViewpointRules viewpoints;
+  bool clear_cut_only = false;
+ ViewpointRules viewpoints;
 
   explicit Plan(const Job& job) {
     const Config camera = job.recipe["camera"];
@@ -34,7 +35,7 @@ struct Plan {
             radians(camera["fov_deg"].number(20, 150))};
     const Config config = job.recipe["collect"];
     config.allow_keys({"count", "per_world", "capture_width", "supersampled_share", "depth_grid",
-                       "depth_range_m", "obstacle_m", "too_high_m", "tilt_deg", "roll_deg"});
+                       "depth_range_m", "obstacle_m", "too_high_m", "tilt_deg", "roll_deg", "clear_cut_only"});
     config.read("count", count, 1, 100'000'000);
     count = job.count.value_or(count);
     config.read("per_world", per_world, 1, 10'000);
@@ -50,7 +51,8 @@ struct Plan {
     config.read("depth_range_m", depth_range_m, 5, 1000);
     config.read("obstacle_m", labels.obstacle_m, 0.5, 50);
     config.read("too_high_m", labels.too_high_m, 5, 150);
-    viewpoints.too_high_m = labels.too_high_m;
+    config.read("clear_cut_only", clear_cut_only);
+ viewpoints.too_high_m = labels.too_high_m;
     if (config["tilt_deg"]) viewpoints.tilt_rad = radians(config["tilt_deg"].number(0, 60));
     if (config["roll_deg"]) viewpoints.roll_rad = radians(config["roll_deg"].number(0, 180));
     sight_range_m = Options::read(job.recipe["fly"]).sight_range_m;
@@ -87,7 +89,7 @@ Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const O
           .position_m = view.position_W,
           .roll_pitch_yaw_rad = view.roll_pitch_yaw_rad,
           .extras = {view.name, fmt::format("{:.2f}", geometry.obstacle_m),
-                     fmt::format("{:.2f}", geometry.above_m)}};
+                     fmt::format("{:.2f}", geometry.above_m), geometry.clear_cut(plan.labels) ? "yes" : "no"}};
 }
 
 // Of each ten worlds, one validates and one tests; the kinds of world take turns within each split.
@@ -124,7 +126,7 @@ Summary collect(const Job& job) {
                               .lens = plan.lens,
                               .seed = job.seed,
                               .settings = settings,
-                              .extra_columns = {"view", "obstacle_m", "above_m"}},
+                              .extra_columns = {"view", "obstacle_m", "above_m", "clear_cut"}},
                              job.overwrite);
 
   const int worlds = (plan.count + plan.per_world - 1) / plan.per_world;
@@ -137,8 +139,11 @@ Summary collect(const Job& job) {
       const auto scene = given ? given : std::make_shared<Scene>(open_world(kind, stream, photos));
       const Obstacles obstacles(*scene, 0.6);
       SampleGroup group{index, split_of(index), job.seed, fs::path(kind).filename().string()};
-      for (int i = 0; i < std::min(plan.per_world, plan.count - index * plan.per_world); ++i) {
-        group.samples.push_back(take_sample(job, plan, *scene, obstacles, stream.fork("sample", i)));
+      const int wanted = std::min(plan.per_world, plan.count - index * plan.per_world);
+      for (int i = 0; std::ssize(group.samples) < wanted; ++i) {
+        if (i > 1000 * wanted) throw InputError("the world '{}' gives no clear-cut views", kind);
+        Sample sample = take_sample(job, plan, *scene, obstacles, stream.fork("sample", i));
+        if (!plan.clear_cut_only || sample.extras.back() == "yes") group.samples.push_back(std::move(sample));
       }
       writer.write(group);
     }

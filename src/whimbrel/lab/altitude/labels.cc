@@ -9,24 +9,28 @@ namespace whimbrel::altitude {
 namespace {
 
 // The vehicle's way: a level tube a little larger than an Iris.
-constexpr float kHalfWidthM = 0.6F;
-constexpr float kHalfHeightM = 0.5F;
+constexpr float kHalfSizeM = 0.5F;
 constexpr int kStripM = 30;
 
-double nearest_in_way(const World& world, const Pose& X_WC, const Pinhole& lens, const Rendering& frame) {
+// For ways of half, the true and twice the size.
+std::array<float, 3> nearest_in_ways(const World& world, const Pose& X_WC, const Pinhole& lens, const Rendering& frame) {
+  constexpr std::array kSizes = {0.5F, 1.F, 2.F};
   const Pinhole rays{frame.depth_m.cols, frame.depth_m.rows, lens.horizontal_fov_rad};
   const Quat q_HC = from_roll_pitch_yaw(0, 0, -yaw_of(X_WC.rotation)) * X_WC.rotation;
   const Eigen::Vector3f per_column_H = (q_HC * (-Vec3::UnitY() / rays.focal_px())).cast<float>();
-  float nearest_m = std::numeric_limits<float>::infinity();
+  std::array<float, 3> nearest_m{};
+  nearest_m.fill(std::numeric_limits<float>::infinity());
   for (int row = 0; row < rays.height; ++row) {
     Eigen::Vector3f ray_H = (q_HC * rays.unproject(0.5, row + 0.5)).cast<float>();
     for (int column = 0; column < rays.width; ++column, ray_H += per_column_H) {
       const Eigen::Vector3f p_H = frame.depth_m.at<float>(row, column) * ray_H;
-      const bool in_way = std::abs(p_H.y()) < kHalfWidthM && std::abs(p_H.z()) < kHalfHeightM && p_H.x() > 0;
-      if (!in_way || p_H.x() >= nearest_m) continue;
+      const float size = std::max(std::abs(p_H.y()), std::abs(p_H.z())) / kHalfSizeM;
+      if (!(size < kSizes.back() && p_H.x() > 0 && p_H.x() < nearest_m[0])) continue;
       // Ground is in the way only where it rises to the camera's own height.
       if (p_H.z() < 0 && world.objects[frame.objects.at<int>(row, column)].kind == Kind::kGround) continue;
-      nearest_m = p_H.x();
+      for (size_t i = 0; i < kSizes.size(); ++i) {
+        if (size < kSizes[i]) nearest_m[i] = std::min(nearest_m[i], p_H.x());
+      }
     }
   }
   return nearest_m;
@@ -39,6 +43,11 @@ Label Geometry::label(const LabelRules& rules) const {
   return above_m > rules.too_high_m ? kHorizon : kNoObstacle;
 }
 
+bool Geometry::clear_cut(const LabelRules& rules) const {
+  if (narrow_obstacle_m < rules.obstacle_m / 2) return true;
+  return wide_obstacle_m > 2 * rules.obstacle_m && (above_m < rules.too_high_m / 2 || above_m > 2 * rules.too_high_m);
+}
+
 Geometry measure_geometry(const Scene& scene, const Pose& X_WC, const Pinhole& lens, const Rendering& frame) {
   const double yaw_rad = yaw_of(X_WC.rotation);
   const Vec2 heading_W(std::cos(yaw_rad), std::sin(yaw_rad));
@@ -46,7 +55,8 @@ Geometry measure_geometry(const Scene& scene, const Pose& X_WC, const Pinhole& l
   for (int ahead_m = 0; ahead_m <= kStripM; ahead_m += 2) {
     top_m = std::max(top_m, skyline_at(scene, X_WC.position.head<2>() + ahead_m * heading_W, heading_W, 2));
   }
-  return {nearest_in_way(scene.world(), X_WC, lens, frame), X_WC.position.z() - top_m};
+  const auto [narrow_m, obstacle_m, wide_m] = nearest_in_ways(scene.world(), X_WC, lens, frame);
+ return {obstacle_m, narrow_m, wide_m, X_WC.position.z() - top_m};
 }
 
 cv::Mat nearest_depth_grid(const cv::Mat& depth_m, cv::Size grid, double range_m) {

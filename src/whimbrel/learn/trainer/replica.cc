@@ -7,6 +7,7 @@
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
+#include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/pixel_shuffle.h>
@@ -90,6 +91,10 @@ Tensor apply(const Node& node, const std::vector<Tensor>& in, Random* random) {
       return at::cat(in, 1);
     case Op::kResize:
       return at::upsample_nearest2d(x, {node.shape[1], node.shape[2]});
+    case Op::kStandardise: {
+      const Tensor channels_last = x.permute({0, 2, 3, 1});
+      return at::layer_norm(channels_last, channels_last.sizes().slice(1), {}, {}, kStandardiseEpsilon).permute({0, 3, 1, 2});
+    }
     case Op::kDepthToSpace:
       return at::pixel_shuffle(x, node.stride);
   }
