@@ -1,5 +1,6 @@
 """The real `fly` command, in real time, against the scripted peer. Reaction times are tested on a fake clock."""
 
+import contextlib
 import json
 import random
 import signal
@@ -8,6 +9,7 @@ import time
 
 import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mav
+from rtsp_camera import RtspCamera
 from scripted_peer import ARM, HOLD, LAND
 
 SET_POINT = "SET_POSITION_TARGET_LOCAL_NED"
@@ -108,3 +110,21 @@ def test_a_killed_shadow_flight_leaves_a_data_set(start, peer, whimbrel, tmp_pat
     assert extracted["samples"] == len(entries(tmp_path, "decision"))
     assert len(whimbrel.json("predict", "altitude", "data")) == extracted["samples"]
     assert "exists already" in whimbrel.refusal("extract", "out", "--out", "data")
+
+
+def test_a_stream_that_falls_behind_is_stale_until_it_catches_up(start, command, cleanup, tmp_path):
+    camera = cleanup.enter_context(contextlib.closing(RtspCamera()))
+    command[command.index("camera.y4m")] = camera.url.replace("//", "//pilot:secret@")
+    start("--shadow")
+
+    def newest():
+        return entries(tmp_path, "tick")[-1]
+
+    camera.lag_s = 1.5
+    wait_for(lambda: newest()["state"] == "waiting: camera stale")
+    stalled = newest()["frame_t"]
+    wait_for(lambda: newest()["frame_t"] > stalled + 0.3)
+    assert newest()["state"] == "waiting: camera stale"
+    camera.lag_s = 0
+    wait_for(lambda: newest()["state"] == "shadowing")
+    assert "secret" not in (tmp_path / "out" / "log.jsonl").read_text()

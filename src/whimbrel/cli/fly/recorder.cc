@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* kReportFile = "report.html";
 constexpr const char* kVideoFile = "video.mp4";
+constexpr const char* kLiveVideoFile = "video.avi";  // Far lighter to encode beside a real flight.
 
 std::atomic<bool> interrupted = false;
 
@@ -26,15 +27,16 @@ void write_track(const fs::path& file, const std::vector<Estimate>& path) {
 }  // namespace
 
 void Recorder::check_folder(const fs::path& folder, bool overwrite) {
-  for (const char* name : {kLogFile, kFramesFile, kTrackFile, kReportFile, kVideoFile}) {
+  for (const char* name : {kLogFile, kFramesFile, kTrackFile, kReportFile, kVideoFile, kLiveVideoFile}) {
     refuse_overwrite(folder / name, overwrite);
   }
 }
 
-Recorder::Recorder(FlightLog::Options options, bool with_video) : folder_(options.folder) {
-  options.outdated = {kTrackFile, kReportFile, kVideoFile};
+Recorder::Recorder(FlightLog::Options options, bool with_video)
+    : folder_(options.folder), video_file_(folder_ / (options.lockstep ? kVideoFile : kLiveVideoFile)) {
+  options.outdated = {kTrackFile, kReportFile, kVideoFile, kLiveVideoFile};
   log_.emplace(options);
-  if (with_video) video_.emplace(folder_ / kVideoFile, options.lockstep);
+  if (with_video) video_.emplace(video_file_, options.lockstep);
 }
 
 void Recorder::listen_to(FlightOptions& options) {
@@ -69,7 +71,7 @@ Result Recorder::finish(const std::string& skill, const Goal& goal, const Flown&
                  {"track", (folder_ / kTrackFile).string()},
                  {"report", (folder_ / kReportFile).string()},
                  {"log", (folder_ / kLogFile).string()}};
-  if (video_ && video_->finish()) result.json["video"] = (folder_ / kVideoFile).string();
+  if (video_ && video_->finish()) result.json["video"] = video_file_.string();
   result.text = fmt::format("{} after {:.1f} s{}{}\nreport: {}", flown.outcome, flown.duration_s,
                             flown.reason.empty() ? "" : ": ", flown.reason, (folder_ / kReportFile).string());
   return result;

@@ -25,6 +25,7 @@ class Recorder {
 
  private:
   fs::path folder_;
+  fs::path video_file_;
   std::optional<FlightLog> log_;
   std::optional<FlightVideo> video_;
 };

@@ -1,6 +1,7 @@
 #include "whimbrel/link/camera/video_source.h"
 
-#include <algorithm>
+#include <malloc.h>
+
 #include <condition_variable>
 #include <cstdlib>
 #include <mutex>
@@ -103,7 +104,9 @@ class VideoSource : public FrameSource {
   bool read(cv::Mat& rgb) {
     try {
       if (!capture_.read(rgb)) return false;
-      cv::cvtColor(rgb, rgb, rgb.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_BGR2RGB);
+      if (rgb.channels() == 1) cv::cvtColor(rgb, rgb, cv::COLOR_GRAY2BGR);
+      // A row at a time, because converting in place makes a copy of whatever is converted.
+      for (int y = 0; y < rgb.rows; ++y) cv::cvtColor(rgb.row(y), rgb.row(y), cv::COLOR_BGR2RGB);
       return true;
     } catch (const cv::Exception&) {
       return false;  // A damaged frame must not end the program in the air.
@@ -124,6 +127,8 @@ class VideoSource : public FrameSource {
 
 std::unique_ptr<FrameSource> open_video(const std::string& name, const std::optional<cv::Size>& size) {
   setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);  // FFmpeg's own messages would show the password.
+  // Left to itself, glibc raises this threshold and then keeps several freed frames for good.
+  mallopt(M_MMAP_THRESHOLD, 128 * 1024);
   return std::make_unique<VideoSource>(name, size);
 }
 

@@ -24,7 +24,7 @@ class Fly : public Subcommand {
     arguments.number("--speed", route_.speed_m_s, 0.05, 40, "Cruising speed, m/s");
     arguments.seed(route_.seed);
     arguments.path("--out", out_, "The folder for track.csv, report.html and the log");
-    arguments.flag("--video", video_, "Also write video.mp4: what the camera saw, with each decision");
+    arguments.flag("--video", video_, "Also write a video of what the camera saw, with each decision");
     arguments.overwrite(overwrite_);
     if (simulator()) simulator()->declare(arguments);
     arguments.flag("--arm", arm_, "Arm and fly a real vehicle; without it, only the checks are made");
