@@ -147,6 +147,7 @@ TEST(Limits, RefuseARashRealFlightUnlessTheLimitIsNamed) {
     EXPECT_NO_THROW(plan(Vec3::Zero(), goal, true));
     EXPECT_NO_THROW(plan(Vec3::Zero(), goal, false, {.speed_m_s = 15, .ceiling_m = 210, .distance_m = 5100}));
   }
+  EXPECT_THROW(plan(Vec3::Zero(), {.target_height_m = -10}, false), InputError);
   EXPECT_THROW(plan(Vec3::Zero(), {.target_W = {30, 0}}, true, {.distance_m = 20}), InputError);
 }
 

@@ -91,6 +91,13 @@ Envelope Envelope::plan(const Limits& limits, const Observation& start, const Go
       .duration_s = limits.duration_s.value_or(300 + 5 * path_m / goal.speed_m_s),
       .battery_fraction = limits.battery_fraction};
 
+  // People who know autopilots are used to a z that points down.
+  if (!simulated && goal.target_height_m.value_or(kInfinity) < ground_z_m + kNoRoom_m) {
+    throw InputError(
+        "the target's height, {} m, is not above the take-off point; z is up, so give a greater one, or just "
+        "X,Y",
+        *goal.target_height_m);
+  }
   require_within(goal.speed_m_s, envelope.speed_m_s, "the speed", "m/s", "--max-speed");
   require_within(range_m, envelope.distance_m - 2 * kNoRoom_m, "the distance from the vehicle to the target",
                  "m", "--max-distance");

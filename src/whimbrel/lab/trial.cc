@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <array>
+
+#include "whimbrel/flight/arrival.h"
 
 namespace whimbrel {
 namespace {
@@ -11,15 +13,6 @@ std::string cause_of(const Collision& collision, const World& world) {
   const Object& object = world.objects[collision.object];
   if (object.kind == Kind::kGround) return "hit the ground";
   return object.kind == Kind::kOther ? "hit " + object.name : fmt::format("hit a {}", name_of(object.kind));
-}
-
-bool came_to_goal(const Scenario& scenario, const std::vector<TrackPoint>& track) {
-  return std::ranges::any_of(track, [&](const TrackPoint& point) {
-    const Vec3& p_WB = point.X_WB.position;
-    const Vec2& target_W = scenario.goal.target_W;
-    const Vec3 goal_W(target_W.x(), target_W.y(), scenario.goal.target_height_m.value_or(p_WB.z()));
-    return (p_WB - goal_W).norm() <= scenario.arrival_radius_m;
-  });
 }
 
 }  // namespace
@@ -38,7 +31,7 @@ Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& res
     trial.outcome = Outcome::kTimeout;
     trial.cause = "ran out of time";
   } else if (result.ending == Ending::kArrived) {
-    const bool there = came_to_goal(scenario, trial.track);
+    const bool there = came_within(scenario.arrival_radius_m, scenario.goal, trial.track);
     trial.outcome = there ? Outcome::kReached : Outcome::kAborted;
     trial.cause = there ? "" : "stopped away from the target";
   }

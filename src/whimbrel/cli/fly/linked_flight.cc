@@ -2,23 +2,14 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/flight/arrival.h"
 
 namespace whimbrel {
 namespace {
 
 constexpr double kArrivalRadius_m = 3;  // An autopilot's satellite fix is this good.
-
-bool came_to(const Goal& goal, const std::vector<Estimate>& path) {
-  return std::ranges::any_of(path, [&](const Estimate& point) {
-    const Vec3& p_W = point.X_WB.position;
-    return (p_W - Vec3(goal.target_W.x(), goal.target_W.y(), goal.target_height_m.value_or(p_W.z()))).norm() <
-           kArrivalRadius_m;
-  });
-}
 
 }  // namespace
 
@@ -73,7 +64,7 @@ Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, std::sha
     flown = {"collided", "hit " + *collided_with, result.duration_s};
   } else if (result.ending == Ending::kTimeout) {
     flown.outcome = "timeout";
-  } else if (result.ending == Ending::kArrived && truth && !came_to(goal, path)) {
+  } else if (result.ending == Ending::kArrived && truth && !came_within(kArrivalRadius_m, goal, path)) {
     flown.reason = "stopped away from the target";
   } else if (result.ending == Ending::kArrived) {
     flown = {"reached", "", result.duration_s};
