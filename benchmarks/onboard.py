@@ -26,7 +26,9 @@ def start_up(command: list[str]) -> tuple[float, float]:
         autopilot.bind(("127.0.0.1", 0))
         autopilot.settimeout(10)
         started = time.perf_counter()
-        process = subprocess.Popen([*command, "--vehicle", f"udpout://127.0.0.1:{autopilot.getsockname()[1]}"])
+        process = subprocess.Popen(
+            [*command, "--vehicle", f"udpout://127.0.0.1:{autopilot.getsockname()[1]}"]
+        )
         autopilot.recv(512)
         wall_s = time.perf_counter() - started
         process.kill()
@@ -56,7 +58,13 @@ def main() -> None:
             f"-stream_loop 60 -i {second} -c copy {video}",
         ):
             subprocess.run(["ffmpeg", "-loglevel", "error", *step.split()], check=True)
-        command = [str(ROOT / "build-onboard" / "bin" / "whimbrel"), "fly", "altitude", "--model", options.model]
+        command = [
+            str(ROOT / "build-onboard" / "bin" / "whimbrel"),
+            "fly",
+            "altitude",
+            "--model",
+            options.model,
+        ]
         command += f"--target 200,0 --camera {video} --camera-fov 130 --out {folder}/out".split()
         wall_s, cpu_s = map(statistics.median, zip(*[start_up(command) for _ in range(7)], strict=True))
         print(json.dumps({"start_up_s": wall_s, "start_up_cpu_s": cpu_s, "peak_mb": peak_memory_mb(command)}))

@@ -15,7 +15,9 @@ def test_a_simulated_flight_repeats_exactly_and_is_kept(whimbrel, tmp_path):
     assert len(rows) >= 20 * float(rows[-1][0]) >= 40
 
     assert "exists already" in whimbrel.refusal(*SHORT, "--out", "a")
-    before = {name: (tmp_path / "a" / name).read_bytes() for name in ["track.csv", "log.jsonl", "frames.mjpeg"]}
+    before = {
+        name: (tmp_path / "a" / name).read_bytes() for name in ["track.csv", "log.jsonl", "frames.mjpeg"]
+    }
     whimbrel.run(*SHORT, "--threads", 2, "--out", "a", "--overwrite", status=1)
     assert before == {name: (tmp_path / "a" / name).read_bytes() for name in before}
     assert not (tmp_path / "a" / "video.mp4").exists()
@@ -35,3 +37,19 @@ def test_a_simulated_flight_repeats_exactly_and_is_kept(whimbrel, tmp_path):
 )
 def test_bad_options_are_refused(whimbrel, options, message):
     assert message in whimbrel.refusal(*SHORT, "--out", "out", *options)
+
+
+def test_a_model_fine_tuned_on_a_flights_log_can_fly(whimbrel, tmp_path):
+    whimbrel.run(*SHORT, "--out", "flight", status=1)
+    samples = whimbrel.json("extract", "flight", "--every", 0, "--out", "data")["samples"]
+    classes = sorted((tmp_path / "data" / "train").iterdir())
+    for index, image in enumerate(sorted((tmp_path / "data").glob("train/*/*.jpg"))):
+        image.rename(classes[index % len(classes)] / image.name)
+    trained = whimbrel.json(
+        "train", "altitude", "--data", "data", "--init", "altitude", "--epochs", 1, "--out", "tuned"
+    )
+    assert trained["samples"] == samples >= 20
+    assert (
+        whimbrel.json(*SHORT, "--model", "tuned/model.onnx", "--out", "again", status=1)["outcome"]
+        == "timeout"
+    )

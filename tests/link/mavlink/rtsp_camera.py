@@ -10,7 +10,9 @@ import threading
 import time
 
 DESCRIPTION = "v=0\r\ns=camera\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=control:video\r\n"
-ENCODER = "ffmpeg -nostdin -v error -re -f lavfi -i testsrc2=size=160x120:rate=30 -c:v libopenh264 -g 10 -f rtp"
+ENCODER = (
+    "ffmpeg -nostdin -v error -re -f lavfi -i testsrc2=size=160x120:rate=30 -c:v libopenh264 -g 10 -f rtp"
+)
 
 
 class RtspCamera:

@@ -108,7 +108,7 @@ def test_a_killed_shadow_flight_leaves_a_data_set(start, peer, whimbrel, tmp_pat
     assert header.startswith("t,x,y,z,qw,qx,qy,qz") and len(rows) >= 2
     extracted = whimbrel.json("extract", "out", "--every", 0, "--out", "data")
     assert extracted["samples"] == len(entries(tmp_path, "decision"))
-    assert len(whimbrel.json("predict", "altitude", "data")) == extracted["samples"]
+    assert len(whimbrel.json("predict", "altitude", "data/train")) == extracted["samples"]
     assert "exists already" in whimbrel.refusal("extract", "out", "--out", "data")
 
 

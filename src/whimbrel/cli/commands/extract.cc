@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
 #include <set>
 
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/data/layout.h"
 #include "whimbrel/flight/log_entries.h"
+#include "whimbrel/infer/model.h"
 
 namespace whimbrel {
 namespace {
@@ -14,12 +18,24 @@ std::string as_file_name(std::string name) {
   return name.empty() || name.starts_with('.') ? "_" + name : name;
 }
 
+// A real flight has no true depth. Fine-tuning on the model's own keeps its depth output as it was, which
+// would otherwise be lost as the layers below it change.
+void write_own_depth(const Model& model, const cv::Mat& rgb, const fs::path& file) {
+  if (rgb.empty() || !model.has_output("depth")) return;
+  cv::Mat depth_m;
+  cv::exp(model.predict(rgb).maps.at("depth").front(), depth_m);
+  std::vector<uint8_t> png;
+  cv::imencode(".png", encode_depth(depth_m), png);
+  write_file(file, std::string(png.begin(), png.end()), false);
+}
+
 class Extract : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.texts("FLIGHT", flights_, "Folders that `fly` wrote");
     arguments.path("--out", out_, "A new folder for the data set");
     arguments.number("--every", every_s_, 0, 3600, "Seconds between the frames that are kept");
+    arguments.text("--model", model_name_, "The model to be fine-tuned; by default the skill's shipped one");
     arguments.require("FLIGHT");
     arguments.require("--out");
   }
@@ -43,7 +59,7 @@ class Extract : public Subcommand {
     return {{{"samples", samples_}, {"classes", counts_}},
             fmt::format("{} frames in {}, in folders by the model's own guess.\nMove the wrong ones, then "
                         "fine-tune on them.",
-                        samples_, out_.string())};
+                        samples_, (out_ / kSplitFolders.front()).string())};
   }
 
  private:
@@ -51,6 +67,8 @@ class Extract : public Subcommand {
     // Flights may be in folders of the same name, and a frame may be moved to any class.
     std::string name = as_file_name(fs::canonical(log.folder / ".").filename().string());
     while (!names_.insert(name).second) name += "+";
+    const Model model(model_name_.empty() ? log.header.value("skill", "") : model_name_);
+    const fs::path images = folder / kSplitFolders.front();
     std::optional<double> kept_s;
     for (size_t i = 0; i < log.choices.size(); ++i) {
       const LoggedFlight::Choice& choice = log.choices[i];
@@ -59,11 +77,13 @@ class Extract : public Subcommand {
       if (jpeg.empty()) continue;
       for (const auto& known : choice.classes) {
         if (counts_.emplace(known.first, 0).second)
-          fs::create_directories(folder / as_file_name(known.first));
+          fs::create_directories(images / as_file_name(known.first));
       }
       const std::string& guess =
           std::ranges::max_element(choice.classes, {}, [](auto& c) { return c.second; })->first;
-      write_file(folder / as_file_name(guess) / fmt::format("{}-{:06}.jpg", name, i), jpeg, false);
+      const std::string stem = fmt::format("{}-{:06}", name, i);
+      write_file(images / as_file_name(guess) / (stem + ".jpg"), jpeg, false);
+      write_own_depth(model, log.frame(choice), folder / kDepthFolder / (stem + ".png"));
       kept_s = choice.time_s;
       ++counts_[guess];
       ++samples_;
@@ -72,6 +92,7 @@ class Extract : public Subcommand {
 
   std::vector<std::string> flights_;
   fs::path out_;
+  std::string model_name_;
   double every_s_ = 0.5;
   std::set<std::string> names_;
   std::map<std::string, int> counts_;
