@@ -50,7 +50,7 @@ std::unique_ptr<mavlink::Port> listen_for_px4(const RigOptions& options) {
 
 }  // namespace
 
-Rig::Rig(std::shared_ptr<const Scene> scene, const Pose& start, SimOptions sim, Random random,
+Rig::Rig(const std::shared_ptr<const Scene>& scene, const Pose& start, SimOptions sim, Random random,
          RigOptions options)
     : sim_(std::move(sim)),
       options_(std::move(options)),

@@ -26,7 +26,7 @@ struct RigOptions {
 class Rig : public mavlink::Simulation {
  public:
   // The vehicle stands on the surface below `start`. Of `sim`, the autopilot and sensor noise are not used.
-  Rig(std::shared_ptr<const Scene> scene, const Pose& start, SimOptions sim, Random random,
+  Rig(const std::shared_ptr<const Scene>& scene, const Pose& start, SimOptions sim, Random random,
       RigOptions options);
 
   void advance_to(double time_s) override;

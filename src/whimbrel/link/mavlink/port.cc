@@ -101,7 +101,7 @@ class TcpPort : public AsioPort {
   std::string_view read() override {
     asio::error_code error;
     if (!socket_.is_open()) {
-      acceptor_.accept(socket_, error);
+      socket_ = acceptor_.accept(error);
       if (error) return {};
       start();
     }

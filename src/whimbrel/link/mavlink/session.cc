@@ -82,7 +82,7 @@ std::string Session::why_no_answer() const {
                                            : "check that the link carries our messages to it";
 }
 
-void Session::send_heartbeat(MAV_TYPE type) {
+void Session::send_heartbeat(uint8_t type) {
   wire_.send(mavlink_msg_heartbeat_encode_status,
              {.type = type, .autopilot = MAV_AUTOPILOT_INVALID, .system_status = MAV_STATE_ACTIVE});
 }
@@ -98,7 +98,7 @@ void Session::request_streams() {
     uint32_t message;
     double rate_hz;
     bool vital;
-    MAV_DATA_STREAM group;
+    uint8_t group;
   };
   std::vector<Stream> streams = {
       {MAVLINK_MSG_ID_LOCAL_POSITION_NED, options_.pose_rate_hz, true, MAV_DATA_STREAM_POSITION},

@@ -58,7 +58,7 @@ class Session {
   void handle(const mavlink_message_t& message, bool from_last_sender);
   void consider(const mavlink_message_t& message);
   void read_text(const mavlink_statustext_t& text);
-  void send_heartbeat(MAV_TYPE type);
+  void send_heartbeat(uint8_t type);
   void request_streams();
 
   LinkOptions options_;

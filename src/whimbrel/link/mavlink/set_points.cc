@@ -56,7 +56,7 @@ std::optional<std::string> why_no_attitude_control(const Telemetry& vehicle) {
     }
   }
   const double hover = vehicle.parameters.at(vehicle.firmware.hover_thrust_parameter);
-  if (!(hover >= 0.05 && hover <= 0.9)) {
+  if (std::isnan(hover) || hover < 0.05 || hover > 0.9) {
     return fmt::format("{} is {:.2f}; set it to the thrust at which the vehicle hovers",
                        vehicle.firmware.hover_thrust_parameter, hover);
   }

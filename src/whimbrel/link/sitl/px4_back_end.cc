@@ -28,7 +28,8 @@ class Px4BackEnd : public BackEnd {
       wire_.receive([&](const mavlink_message_t& message, bool) { fresh |= read_outputs(message); });
       if (wire_.port().closed()) throw JobError("PX4 has closed its connection");
       if (heard) continue;
-      if (wire_.bytes_received() == 0 || (booted_ && (silent_s_ += timeout_s) < 1)) return {};
+      silent_s_ += timeout_s;
+      if (wire_.bytes_received() == 0 || (booted_ && silent_s_ < 1)) return {};
       break;
     }
     booted_ |= fresh;
