@@ -16,6 +16,8 @@ RECIPE = """
 camera: {width: 32, height: 24}
 network:
   layers:
+    - {type: standardise}
+    - {type: local_contrast}
     - {name: a, type: conv, filters: 8, kernel: 4, stride: 2, batch_norm: true, activation: relu}
     - {name: b, type: max_pool}
     - {name: c, type: average_pool, from: a}

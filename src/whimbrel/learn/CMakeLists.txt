@@ -3,4 +3,6 @@ find_package(ONNX CONFIG REQUIRED)
 
 whimbrel_library(learn PUBLIC whimbrel_data whimbrel_infer PRIVATE ONNX::onnx_proto protobuf::libprotobuf)
 
+set_source_files_properties(local_contrast.cc PROPERTIES COMPILE_OPTIONS -O3)
+
 add_subdirectory(trainer)

@@ -6,6 +6,7 @@
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/learn/local_contrast.h"
 
 namespace whimbrel {
 namespace {
@@ -187,6 +188,18 @@ void position_bias(Layer& layer) {
 
 void standardise(Layer& layer) { layer.emit({.op = Op::kStandardise, .shape = layer.map_shape()}); }
 
+void even_contrast(Layer& layer) {
+  const Shape in = layer.map_shape();
+  if (!layer.network.parameters.empty() || in[0] != local_contrast::kChannels) {
+    layer.config.fail("this layer works on the image; put it before any layer with weights");
+  }
+  if (in[1] % local_contrast::kBlock != 0 || in[2] % local_contrast::kBlock != 0) {
+    layer.config.fail(
+        fmt::format("the image's width and height must be multiples of {}", local_contrast::kBlock));
+  }
+  layer.emit({.op = Op::kLocalContrast, .shape = in});
+}
+
 struct LayerType {
   void (*build)(Layer&);
   std::vector<std::string> keys;
@@ -207,7 +220,8 @@ const std::map<std::string, LayerType> kLayerTypes = {
     {"upsample", {enlarge<Op::kResize>, {"factor"}}},
     {"pixel_shuffle", {enlarge<Op::kDepthToSpace>, {"factor"}}},
     {"position_bias", {position_bias, {}}},
-{"standardise", {standardise, {}}},
+    {"standardise", {standardise, {}}},
+    {"local_contrast", {even_contrast, {}}},
 };
 
 }  // namespace

@@ -62,6 +62,7 @@ struct Node {
     kResize,
     kDepthToSpace,
     kStandardise,
+    kLocalContrast,
   };
   Op op = Op::kRelu;
   std::string name;             // Of the value that it makes.

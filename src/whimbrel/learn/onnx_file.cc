@@ -1,68 +1,18 @@
 #include "whimbrel/learn/onnx_file.h"
 
-#include <onnx/onnx_pb.h>
-
 #include <cstring>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/infer/model.h"
+#include "whimbrel/learn/onnx_graph.h"
 
 namespace whimbrel {
 namespace {
 
-using Op = Node::Op;
-using Attribute = onnx::AttributeProto;
 using Tensor = onnx::TensorProto;
 
 constexpr int kIrVersion = 8;
 constexpr int kOperatorSet = 17;
-
-struct NodeWriter {
-  const NodeWriter& set(const char* name, int64_t value) const {
-    attribute(name, Attribute::INT).set_i(value);
-    return *this;
-  }
-  const NodeWriter& set(const char* name, const Shape& values) const {
-    attribute(name, Attribute::INTS).mutable_ints()->Assign(values.begin(), values.end());
-    return *this;
-  }
-  const NodeWriter& set(const char* name, const char* text) const {
-    attribute(name, Attribute::STRING).set_s(text);
-    return *this;
-  }
-  Attribute& attribute(const char* name, Attribute::AttributeType type) const {
-    Attribute& added = *proto.add_attribute();
-    added.set_name(name);
-    added.set_type(type);
-    return added;
-  }
-
-  onnx::NodeProto& proto;
-};
-
-struct GraphWriter {
-  NodeWriter node(const char* type, const std::vector<std::string>& inputs, const std::string& output) const {
-    onnx::NodeProto& added = *proto.add_node();
-    added.set_op_type(type);
-    added.set_name(output);
-    added.mutable_input()->Assign(inputs.begin(), inputs.end());
-    added.add_output(output);
-    return {added};
-  }
-
-  template <class Element>
-  std::string constant(const std::string& name, std::span<const Element> values,
-                       const Shape& shape = {}) const {
-    Tensor& added = *proto.add_initializer();
-    added.set_name(name);
-    added.set_data_type(std::is_same_v<Element, float> ? Tensor::FLOAT : Tensor::INT64);
-    for (const int64_t size : shape.empty() ? Shape{std::ssize(values)} : shape) added.add_dims(size);
-    added.set_raw_data(values.data(), values.size_bytes());
-    return name;
-  }
-
-  onnx::GraphProto& proto;
-};
 
 void declare(onnx::ValueInfoProto& port, const std::string& name, Tensor::DataType type, const Shape& shape) {
   port.set_name(name);
@@ -87,70 +37,6 @@ std::string write_input(const GraphWriter& graph, const Shape& shape, const Norm
   graph.node("Mul", {"input/centred", graph.constant<float>("input.gain", normalisation.gain)},
              "input/scaled");
   return "input/scaled";
-}
-
-NodeWriter write_node(const GraphWriter& graph, const Node& node, std::vector<std::string> inputs) {
-  const auto write = [&](const char* type) { return graph.node(type, inputs, node.name); };
-  const auto windowed = [&](const char* type) {
-    return write(type)
-        .set("kernel_shape", Shape(2, node.kernel))
-        .set("strides", Shape(2, node.stride))
-        .set("pads", Shape(4, node.padding));
-  };
-  switch (node.op) {
-    case Op::kConv:
-      return windowed("Conv").set("dilations", Shape(2, node.dilation)).set("group", node.groups);
-    case Op::kBatchNorm:
-      return write("BatchNormalization");
-    case Op::kGemm:
-      return write("Gemm").set("transB", 1);
-    case Op::kRelu:
-      return write("Relu");
-    case Op::kTanh:
-      return write("Tanh");
-    case Op::kSigmoid:
-      return write("Sigmoid");
-    case Op::kMaxPool:
-      return windowed("MaxPool");
-    case Op::kAveragePool:
-      return windowed("AveragePool");
-    case Op::kGlobalAveragePool:
-      return write("GlobalAveragePool");
-    case Op::kFlatten:
-      return write("Flatten");
-    case Op::kDropout:
-      return write("Identity");
-    case Op::kAdd:
-      return write("Add");
-    case Op::kConcat:
-      return write("Concat").set("axis", 1);
-    case Op::kDepthToSpace:
-      return write("DepthToSpace").set("blocksize", node.stride).set("mode", "CRD");
-    case Op::kStandardise: {
-      // As one long channel, the map is normalised as a whole.
-      const std::string row = node.name + "/row";
-      const std::string normalised = node.name + "/normalised";
-      graph.node("Reshape", {inputs[0], graph.constant<int64_t>(row + "/shape", Shape{0, 1, -1})}, row);
-      graph.node("InstanceNormalization", {row, graph.constant<float>(node.name + "/gain", std::vector{1.F}),
-                 graph.constant<float>(node.name + "/bias", std::vector{0.F})}, normalised)
-          .attribute("epsilon", Attribute::FLOAT).set_f(kStandardiseEpsilon);
-      inputs = {normalised};
-      [[fallthrough]];
-    }
-    case Op::kReshape: {
-      Shape shape = node.shape;
-      shape.insert(shape.begin(), -1);
-      inputs.push_back(graph.constant<int64_t>(node.name + "/shape", shape));
-      return write("Reshape");
-    }
-    case Op::kResize: {
-      const auto factor = static_cast<float>(node.stride);
-      inputs.insert(inputs.end(), {"", graph.constant<float>(node.name + "/scales",
-                                                             std::vector<float>{1, 1, factor, factor})});
-      return write("Resize").set("coordinate_transformation_mode", "asymmetric").set("nearest_mode", "floor");
-    }
-  }
-  throw std::logic_error("an operator has no ONNX form");
 }
 
 }  // namespace

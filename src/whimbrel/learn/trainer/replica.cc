@@ -16,6 +16,7 @@
 
 #include <bit>
 
+#include "whimbrel/learn/local_contrast.h"
 #include "whimbrel/learn/loss.h"
 
 namespace whimbrel {
@@ -93,7 +94,18 @@ Tensor apply(const Node& node, const std::vector<Tensor>& in, Random* random) {
       return at::upsample_nearest2d(x, {node.shape[1], node.shape[2]});
     case Op::kStandardise: {
       const Tensor channels_last = x.permute({0, 2, 3, 1});
-      return at::layer_norm(channels_last, channels_last.sizes().slice(1), {}, {}, kStandardiseEpsilon).permute({0, 3, 1, 2});
+      return at::layer_norm(channels_last, channels_last.sizes().slice(1), {}, {}, kStandardiseEpsilon)
+          .permute({0, 3, 1, 2});
+    }
+    case Op::kLocalContrast: {
+      const Tensor result = x.to(x.scalar_type(), false, true, at::MemoryFormat::ChannelsLast);
+      for (int64_t sample = 0; sample < x.size(0); ++sample) {  // One image stays in the cache.
+        const Tensor image = result[sample].to(at::kFloat);
+        local_contrast::apply({image.data_ptr<float>(), static_cast<size_t>(image.numel())},
+                              static_cast<int>(x.size(3)));
+        result[sample].copy_(image);
+      }
+      return result;
     }
     case Op::kDepthToSpace:
       return at::pixel_shuffle(x, node.stride);
