@@ -1,4 +1,4 @@
-"""The real `fly` command, in real time, against the scripted peer. Reaction times are tested on a fake clock."""
+"""The real `fly` command, in real time, against the scripted peer. Reaction times are tested elsewhere."""
 
 import contextlib
 import json
