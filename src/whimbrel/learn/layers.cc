@@ -2,10 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include <cmath>
-
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/learn/layer_builder.h"
 #include "whimbrel/learn/local_contrast.h"
 
 namespace whimbrel {
@@ -13,77 +11,6 @@ namespace {
 
 using Op = Node::Op;
 using Role = Parameter::Role;
-
-constexpr int kMostChannels = 65'536;
-
-// One layer while it is built. Each node that it emits reads the one before.
-struct Layer {
-  Shape shape() const { return network.shape_of(values.front()); }
-
-  Shape map_shape() const {
-    if (shape().size() != 3) config.fail("this layer needs a map, and its input is a vector");
-    return shape();
-  }
-
-  int integer(const std::string& key, int value, int most) const {
-    config.read(key, value, 1, most);
-    return value;
-  }
-
-  int size(const std::string& key) const {
-    return lower_case(config[key].text()) == "outputs" ? output_count : config[key].integer(1, kMostChannels);
-  }
-
-  int parameter(const std::string& suffix, const Shape& of, Role role, float mean = 0, float deviation = 0) {
-    network.parameters.push_back({name + "." + suffix, of, role, mean, deviation, network.weight_count()});
-    return static_cast<int>(network.parameters.size()) - 1;
-  }
-
-  void emit(Node node) {
-    node.name = fmt::format("{}/{}", name, network.nodes.size());
-    node.inputs = values;
-    network.nodes.push_back(node);
-    values = {static_cast<int>(network.nodes.size())};
-  }
-
-  Network& network;
-  const Config& config;
-  const std::string& name;
-  std::vector<int> values;
-  int output_count;
-};
-
-std::string activation_of(const Layer& layer) {
-  const Config given = layer.config["activation"];
-  return given ? given.choice({"none", "relu", "tanh", "sigmoid"}) : "none";
-}
-
-void activate(Layer& layer) {
-  const std::map<std::string, Op> ops = {{"relu", Op::kRelu}, {"tanh", Op::kTanh}, {"sigmoid", Op::kSigmoid}};
-  if (const auto op = ops.find(activation_of(layer)); op != ops.end())
-    layer.emit({.op = op->second, .shape = layer.shape()});
-}
-
-// What convolutions and linear layers share: a weight, then a bias or batch norm, then an activation.
-void emit_weighted(Layer& layer, Node node, const Shape& weight_shape) {
-  const bool batch_norm = layer.config["batch_norm"] && layer.config["batch_norm"].boolean();
-  const bool is_head = !batch_norm && activation_of(layer) == "none";
-  const Shape channels = {weight_shape[0]};
-  const auto fan_in = static_cast<float>(element_count(weight_shape)) / static_cast<float>(channels[0]);
-  node.parameters = {layer.parameter("weight", weight_shape, is_head ? Role::kHead : Role::kHidden, 0,
-                                     (is_head ? 0.3F : 1) / std::sqrt(fan_in))};
-  if (!batch_norm) node.parameters.push_back(layer.parameter("bias", channels, Role::kOffset));
-  layer.emit(node);
-  if (batch_norm) {
-    layer.emit({.op = Op::kBatchNorm,
-                .parameters = {layer.parameter("gain", channels, Role::kOffset, 1),
-                               layer.parameter("bias", channels, Role::kOffset),
-                               layer.parameter("mean", channels, Role::kStatistic),
-                               layer.parameter("variance", channels, Role::kStatistic, 1)},
-                .shape = node.shape});
-  }
-  activate(layer);
-}
 
 Shape after_window(const Layer& layer, const Node& node, int64_t channels) {
   const Shape in = layer.map_shape();

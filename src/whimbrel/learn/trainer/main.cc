@@ -1,5 +1,6 @@
 // The program that run_trainer starts. It is apart because loading LibTorch would slow every other command.
 
+#include <ATen/Context.h>
 #include <malloc.h>
 #include <sys/prctl.h>
 #include <tbb/global_control.h>
@@ -22,6 +23,8 @@ void run(const std::vector<std::string>& arguments) {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
   mallopt(M_TOP_PAD, 64 << 20);
+  // A dead unit's momentum decays into denormals, which are slow on many processors. Threads inherit this.
+  at::Context::setFlushDenormal(true);
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, std::stoi(arguments[8]));
   cv::setNumThreads(0);
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);

@@ -1,0 +1,73 @@
+#include "whimbrel/learn/layer_builder.h"
+
+#include <cmath>
+
+#include "whimbrel/core/config_value.h"
+#include "whimbrel/core/error.h"
+
+namespace whimbrel {
+namespace {
+
+using Op = Node::Op;
+using Role = Parameter::Role;
+
+std::string activation_of(const Layer& layer) {
+  const Config given = layer.config["activation"];
+  return given ? given.choice({"none", "relu", "tanh", "sigmoid"}) : "none";
+}
+
+}  // namespace
+
+Shape Layer::map_shape() const {
+  if (shape().size() != 3) config.fail("this layer needs a map, and its input is a vector");
+  return shape();
+}
+
+int Layer::integer(const std::string& key, int value, int most) const {
+  config.read(key, value, 1, most);
+  return value;
+}
+
+int Layer::size(const std::string& key) const {
+  return lower_case(config[key].text()) == "outputs" ? output_count : config[key].integer(1, kMostChannels);
+}
+
+int Layer::parameter(const std::string& suffix, const Shape& of, Role role, float mean, float deviation) {
+  network.parameters.push_back({name + "." + suffix, of, role, mean, deviation, network.weight_count()});
+  return static_cast<int>(network.parameters.size()) - 1;
+}
+
+void Layer::emit(Node node) {
+  node.name = fmt::format("{}/{}", name, network.nodes.size());
+  node.inputs = values;
+  network.nodes.push_back(node);
+  values = {static_cast<int>(network.nodes.size())};
+}
+
+void activate(Layer& layer) {
+  const std::map<std::string, Op> ops = {{"relu", Op::kRelu}, {"tanh", Op::kTanh}, {"sigmoid", Op::kSigmoid}};
+  if (const auto op = ops.find(activation_of(layer)); op != ops.end())
+    layer.emit({.op = op->second, .shape = layer.shape()});
+}
+
+void emit_weighted(Layer& layer, Node node, const Shape& weight_shape) {
+  const bool batch_norm = layer.config["batch_norm"] && layer.config["batch_norm"].boolean();
+  const bool is_head = !batch_norm && activation_of(layer) == "none";
+  const Shape channels = {weight_shape[0]};
+  const auto fan_in = static_cast<float>(element_count(weight_shape)) / static_cast<float>(channels[0]);
+  node.parameters = {layer.parameter("weight", weight_shape, is_head ? Role::kHead : Role::kHidden, 0,
+                                     (is_head ? 0.3F : 1) / std::sqrt(fan_in))};
+  if (!batch_norm) node.parameters.push_back(layer.parameter("bias", channels, Role::kOffset));
+  layer.emit(node);
+  if (batch_norm) {
+    layer.emit({.op = Op::kBatchNorm,
+                .parameters = {layer.parameter("gain", channels, Role::kOffset, 1),
+                               layer.parameter("bias", channels, Role::kOffset),
+                               layer.parameter("mean", channels, Role::kStatistic),
+                               layer.parameter("variance", channels, Role::kStatistic, 1)},
+                .shape = node.shape});
+  }
+  activate(layer);
+}
+
+}  // namespace whimbrel
