@@ -30,6 +30,16 @@ find_installer() {
   echo "$cache/micromamba"
 }
 
+# Installers list their environments in the home folder, so they get one in the cache, with the user's settings.
+installer_home() {
+  local name
+  mkdir -p "$cache/home"
+  for name in .condarc .mambarc .netrc .config .pip; do
+    if [[ -e $HOME/$name ]]; then ln -sfn "$HOME/$name" "$cache/home/$name"; fi
+  done
+  echo "$cache/home"
+}
+
 # install_once create|update FILE
 install_once() {
   local stamp installer
@@ -43,8 +53,8 @@ install_once() {
     say "installing ${2##*/} into $prefix"
     # Without its stamp, the folder is what an interrupted installation left.
     [[ $1 == create ]] && rm -rf "$prefix"
-    MAMBA_ROOT_PREFIX="$cache/mamba" CONDA_PKGS_DIRS="$cache/mamba/pkgs" \
-      MAMBA_REGISTER_ENVS=false CONDA_REGISTER_ENVS=false MAMBA_ALWAYS_YES=true CONDA_ALWAYS_YES=true \
+    HOME=$(installer_home) MAMBA_ROOT_PREFIX="$cache/mamba" CONDA_PKGS_DIRS="$cache/mamba/pkgs" \
+    MAMBA_ALWAYS_YES=true CONDA_ALWAYS_YES=true \
       "$installer" env "$1" --quiet --prefix "$prefix" --file "$2" >&2
     touch "$stamp"
   ) 9>"$cache/install.lock"
