@@ -8,8 +8,8 @@ collect:
   count: 200000
 
 train:
-  epochs: 22
+  epochs: 24
   batch_size: 128
   shard_size: 32
-  learning_rate: 0.005
+  learning_rate: 0.008
   cache_mb: 8000

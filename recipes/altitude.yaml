@@ -10,6 +10,8 @@ collect:
   count: 40000
   per_world: 25
   supersampled_share: 0.5
+  levelled_share: 0.7  # The rest keep their tilt, as a lone photo does.
+  plain_share: 0.15
   depth_grid: [32, 24]
   depth_range_m: 45
   obstacle_m: 3
@@ -19,6 +21,7 @@ collect:
 network:
   layers:
     - {type: standardise}
+    - {type: local_contrast}
     - {name: fine, type: conv, filters: 32, kernel: 4, stride: 4, batch_norm: true, activation: relu}  # 32x24
     - {name: middle, type: conv, filters: 48, stride: 2, batch_norm: true, activation: relu}  # 16x12
     - {name: middle_more, type: conv, filters: 48, batch_norm: true, activation: relu}
@@ -51,7 +54,7 @@ network:
 train:
   epochs: 10
   batch_size: 64
-  learning_rate: 0.005
+  learning_rate: 0.01
   weight_decay: 0.05
   class_weight: 0.3
   balance_classes: false
@@ -61,6 +64,7 @@ train:
 
 fly:
   law: map
+  level_frames: true
 
 eval:
   flights: 100

@@ -73,7 +73,7 @@ TEST(Labels, AreAboutLevelFlightHoweverTheCameraIsTilted) {
 TEST(Labels, AThinPoleSetsItsCellsDepth) {
   cv::Mat_<float> depth(8, 8, 100.F);
   depth.col(5) = 2;
-  const cv::Mat_<float> grid = altitude::nearest_depth_grid(depth, {2, 2}, 45);
+  const cv::Mat_<float> grid = altitude::nearest_depth_grid(depth, kPi / 2, Quat::Identity(), {2, 2}, 45);
   EXPECT_EQ(grid(1, 0), 45);
   EXPECT_EQ(grid(1, 1), 2);
 }
@@ -82,7 +82,8 @@ TEST(Scenarios, EveryRouteHasAnObstacleAndNoTrainingWorld) {
   for (int flight = 0; flight < 20; ++flight) {
     const Scenario scenario = find_lab("altitude").scenario({.seed = 3, .flight = flight}, {});
     const Vec3 from = scenario.start.position + Vec3(0, 0, 1.6);
-    EXPECT_TRUE(scenario.scene->sweep(from, {scenario.goal.target_W.x(), scenario.goal.target_W.y(), from.z()}, 0.3));
+    EXPECT_TRUE(
+        scenario.scene->sweep(from, {scenario.goal.target_W.x(), scenario.goal.target_W.y(), from.z()}, 0.3));
     EXPECT_NE(training_stream(3, flight).bits(), evaluation_stream(3, flight).bits());
   }
 }

@@ -56,13 +56,20 @@ struct Course {
       for (int column = 0; column < kLens.width; ++column) {
         double depth = 45;
         for (const double corner : {0.0, 1.0}) {
-          depth = distance_along(boxes, X_RC.position, X_RC.rotation * kLens.unproject(column + corner, row + 0.99), depth);
+          depth = distance_along(boxes, X_RC.position,
+                                 X_RC.rotation * kLens.unproject(column + corner, row + 0.99), depth);
         }
         log_depth(row, column) = static_cast<float>(std::log(depth * depth_bias));
       }
     }
     const cv::Mat_<float> log_scale(log_depth.size(), static_cast<float>(std::log(error_scale)));
-    return {{.maps = {{"depth", {log_depth, log_scale}}}}, 0, X_RC.position.z() > 30 ? 1.F : 0.F, kLens, X_RC, true};
+    return {{.maps = {{"depth", {log_depth, log_scale}}}},
+            0,
+            X_RC.position.z() > 30 ? 1.F : 0.F,
+            kLens,
+            X_RC,
+            Quat::Identity(),
+            true};
   }
 
   Flight fly() {
@@ -79,7 +86,8 @@ struct Course {
       now.velocity_R += 0.3 * (flight.last.velocity_R - now.velocity_R);
       p_RB += 0.1 * now.velocity_R;
       now.X_RB.rotation = now.X_RB.rotation.slerp(0.3, from_roll_pitch_yaw(0, 0, flight.last.yaw_rad));
-      for (const Box& box : boxes) flight.clearance_m = std::min(flight.clearance_m, box.exteriorDistance(p_RB));
+      for (const Box& box : boxes)
+        flight.clearance_m = std::min(flight.clearance_m, box.exteriorDistance(p_RB));
       flight.peak_m = std::max(flight.peak_m, p_RB.z());
     }
     flight.end = now.X_RB.position;
@@ -116,7 +124,8 @@ TEST(MapLaw, ComesDownFromHighToWithinTenMetres) {
 }
 
 TEST(MapLaw, IgnoresAWallBeyondTheTargetAndHonoursTheTargetsHeight) {
-  const auto flight = Course{.boxes = {block(-20, -6, 9), block(3, 5, 40)}, .goal = {.target_height_m = 2}}.fly();
+  const auto flight =
+      Course{.boxes = {block(-20, -6, 9), block(3, 5, 40)}, .goal = {.target_height_m = 2}}.fly();
   EXPECT_EQ(flight.last.state, Decision::State::kArrived);
   EXPECT_LT(flight.peak_m, 11);
   EXPECT_NEAR(flight.end.z(), 2, 0.4);
@@ -135,8 +144,10 @@ TEST(MapLaw, StaysPutWhenTheNetworkIsOnlyGuessing) {
 }
 
 TEST(MapLaw, GoesRoundThroughAGapWhenAsked) {
-  const auto flight = Course{.boxes = {block(-20, -19.7, 9, -3, 30), block(-20, -19.7, 9, -30, -5.4)}, .start = {-30, 0, 3},
-                             .options = {.pass_around = true}}.fly();
+  const auto flight = Course{.boxes = {block(-20, -19.7, 9, -3, 30), block(-20, -19.7, 9, -30, -5.4)},
+                             .start = {-30, 0, 3},
+                             .options = {.pass_around = true}}
+                          .fly();
   EXPECT_EQ(flight.last.state, Decision::State::kArrived);
   EXPECT_LT(flight.peak_m, 4);
   EXPECT_GT(flight.clearance_m, 0.55);
@@ -151,7 +162,9 @@ TEST(MapLaw, ClimbsAfterAllWhenThereIsNoWayRound) {
 TEST(ClassLaw, MakesTheStudysOneMoveForEachClass) {
   const Situation now{.X_RB = {{-10, 0, 5}}};
   const auto velocity = [&](float obstacle, float horizon, bool around) {
-    return make_class_law({.speed_m_s = 0.3}, {.pass_around = around})->move({.obstacle = obstacle, .horizon = horizon}, now).velocity_R;
+    return make_class_law({.speed_m_s = 0.3}, {.pass_around = around})
+        ->move({.obstacle = obstacle, .horizon = horizon}, now)
+        .velocity_R;
   };
   EXPECT_TRUE(velocity(0.2F, 0.1F, false).isApprox(Vec3(0.3, 0, 0)));
   EXPECT_TRUE(velocity(0.7F, 0.1F, false).isApprox(Vec3(0, 0, 0.3)));

@@ -10,7 +10,9 @@
 #include "whimbrel/lab/altitude/labels.h"
 #include "whimbrel/lab/altitude/viewpoints.h"
 #include "whimbrel/lab/worlds.h"
+#include "whimbrel/skills/altitude/levelling.h"
 #include "whimbrel/skills/altitude/options.h"
+#include "whimbrel/world/generate/blocks.h"
 
 namespace whimbrel::altitude {
 namespace {
@@ -22,20 +24,23 @@ struct Plan {
   Pinhole lens;
   int capture_width = 0;
   double supersampled_share = 0;
+  double levelled_share = 0;
+  double plain_share = 0;
   std::optional<double> sight_range_m;
   cv::Size depth_grid;
   double depth_range_m = 45;
   LabelRules labels;
   bool clear_cut_only = false;
- ViewpointRules viewpoints;
+  ViewpointRules viewpoints;
 
   explicit Plan(const Job& job) {
     const Config camera = job.recipe["camera"];
     lens = {camera["width"].integer(16, 2048), camera["height"].integer(16, 2048),
             radians(camera["fov_deg"].number(20, 150))};
     const Config config = job.recipe["collect"];
-    config.allow_keys({"count", "per_world", "capture_width", "supersampled_share", "depth_grid",
-                       "depth_range_m", "obstacle_m", "too_high_m", "tilt_deg", "roll_deg", "clear_cut_only"});
+    config.allow_keys({"count", "per_world", "capture_width", "supersampled_share", "levelled_share",
+                       "plain_share", "depth_grid", "depth_range_m", "obstacle_m", "too_high_m", "tilt_deg",
+                       "roll_deg", "clear_cut_only"});
     config.read("count", count, 1, 100'000'000);
     count = job.count.value_or(count);
     config.read("per_world", per_world, 1, 10'000);
@@ -44,6 +49,8 @@ struct Plan {
     capture_width = lens.width;
     config.read("capture_width", capture_width, lens.width, 4096);
     config.read("supersampled_share", supersampled_share, 0, 1);
+    config.read("levelled_share", levelled_share, 0, 1);
+    config.read("plain_share", plain_share, 0, 1);
     if (config["depth_grid"]) {
       const std::vector<double> sides = config["depth_grid"].numbers(2, 1, std::min(lens.width, lens.height));
       depth_grid = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
@@ -52,44 +59,72 @@ struct Plan {
     config.read("obstacle_m", labels.obstacle_m, 0.5, 50);
     config.read("too_high_m", labels.too_high_m, 5, 150);
     config.read("clear_cut_only", clear_cut_only);
- viewpoints.too_high_m = labels.too_high_m;
+    viewpoints.too_high_m = labels.too_high_m;
     if (config["tilt_deg"]) viewpoints.tilt_rad = radians(config["tilt_deg"].number(0, 60));
     if (config["roll_deg"]) viewpoints.roll_rad = radians(config["roll_deg"].number(0, 180));
     sight_range_m = Options::read(job.recipe["fly"]).sight_range_m;
   }
 };
 
+std::pair<std::string, Light> draw_light(const Job& job, const Plan& plan, const World& world,
+                                         const Viewpoint& view, Random random) {
+  const std::string& asked = job.scenario.light;
+  if (asked.empty() && random.chance(world.name == "blocks" ? 0.8 : plan.plain_share / 3)) {
+    return {"plain", generate_plain_light(random.fork("plain"))};
+  }
+  const std::string kind = asked.empty() ? random.pick(light_kinds()) : asked;
+  const Vec3 ahead_W =
+      from_roll_pitch_yaw(0, 0, view.roll_pitch_yaw_rad.z()) * Vec3(random.uniform(5, 40), 0, 0);
+  return {kind, generate_light(kind, world, view.position_W, view.position_W + ahead_W, random.fork("light"),
+                               photos_in(job.scenario.textures))};
+}
+
 Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const Obstacles& obstacles,
                    Random random) {
   const Viewpoint view = draw_viewpoint(scene, obstacles, plan.viewpoints, random.fork("viewpoint"));
   const Pose X_WC = view.X_WC();
-  Pinhole capture = plan.lens;
-  capture.width = plan.capture_width;
-  capture.height = plan.capture_width * plan.lens.height / plan.lens.width;
+  const auto [light_kind, light] = draw_light(job, plan, scene.world(), view, random.fork("light"));
+  const double fov_rad = plan.lens.horizontal_fov_rad;
+  const Pinhole capture{plan.capture_width, plan.capture_width * plan.lens.height / plan.lens.width, fov_rad};
   CameraOptions camera = draw_camera(capture, random.fork("camera"));
+  if (light_kind == "plain" && random.chance(0.4)) camera = {.lens = capture, .auto_exposure = false};
   camera.supersampling = random.chance(plan.supersampled_share) ? 2 : 1;
   camera.range_m = plan.sight_range_m.value_or(camera.range_m);
-  const std::string light_kind = job.scenario.light.empty() ? random.pick(light_kinds()) : job.scenario.light;
-  const Vec3 ahead_W = X_WC.position + from_roll_pitch_yaw(0, 0, view.roll_pitch_yaw_rad.z()) *
-                                           Vec3(random.uniform(5, 40), 0, 0);
-  const Light light = generate_light(light_kind, scene.world(), X_WC.position, ahead_W, random.fork("light"),
-                                     photos_in(job.scenario.textures));
   Vec3 turning_C;
   for (double& rate : turning_C) rate = random.normal(0, 0.4);
 
   const Rendering frame = render(scene, light, X_WC, camera, random.fork("noise"), turning_C);
   const Geometry geometry = measure_geometry(scene, X_WC, capture, frame);
-  return {.rgb = resize_area(job.camera_source ? job.camera_source(X_WC, capture) : frame.rgb,
-                             {plan.lens.width, plan.lens.height}),
-          .label = geometry.label(plan.labels),
-          .depth_m = plan.depth_grid.empty()
-                         ? cv::Mat()
-                         : nearest_depth_grid(frame.depth_m, plan.depth_grid, plan.depth_range_m),
-          .light = job.camera_source ? "own" : light_kind,
-          .position_m = view.position_W,
-          .roll_pitch_yaw_rad = view.roll_pitch_yaw_rad,
-          .extras = {view.name, fmt::format("{:.2f}", geometry.obstacle_m),
-                     fmt::format("{:.2f}", geometry.above_m), geometry.clear_cut(plan.labels) ? "yes" : "no"}};
+  Sample sample{.rgb = resize_area(job.camera_source ? job.camera_source(X_WC, capture) : frame.rgb,
+                                   {plan.lens.width, plan.lens.height}),
+                .label = geometry.label(plan.labels),
+                .light = job.camera_source ? "own" : light_kind,
+                .position_m = view.position_W,
+                .roll_pitch_yaw_rad = view.roll_pitch_yaw_rad};
+  Quat q_LC = Quat::Identity();
+  const bool levelled = random.chance(plan.levelled_share);
+  if (levelled) {
+    // The vehicle's estimate of its tilt is a little off.
+    const double roll_error_rad = random.normal(0, radians(0.7));
+    q_LC = from_roll_pitch_yaw(roll_error_rad, random.normal(0, radians(0.7)), 0) *
+           tilt_from_level(X_WC.rotation);
+    sample.rgb = level_image(sample.rgb, fov_rad, q_LC);
+  }
+  if (!plan.depth_grid.empty()) {
+    sample.depth_m = nearest_depth_grid(frame.depth_m, fov_rad, q_LC, plan.depth_grid, plan.depth_range_m);
+  }
+  sample.extras = {view.name, levelled ? "yes" : "no", fmt::format("{:.2f}", geometry.obstacle_m),
+                   fmt::format("{:.2f}", geometry.above_m), geometry.clear_cut(plan.labels) ? "yes" : "no"};
+  return sample;
+}
+
+World draw_world(const Job& job, const Plan& plan, int index) {
+  Random stream = training_stream(job.seed, index);
+  const std::string& asked = job.scenario.world;
+  if (asked.empty() && stream.chance(plan.plain_share)) return generate_blocks(stream.fork("blocks"));
+  const std::string& kind =
+      asked.empty() ? world_kinds()[(index + index / 10) % world_kinds().size()] : asked;
+  return open_world(kind, stream, photos_in(job.scenario.textures));
 }
 
 // Of each ten worlds, one validates and one tests; the kinds of world take turns within each split.
@@ -126,7 +161,7 @@ Summary collect(const Job& job) {
                               .lens = plan.lens,
                               .seed = job.seed,
                               .settings = settings,
-                              .extra_columns = {"view", "obstacle_m", "above_m", "clear_cut"}},
+                              .extra_columns = {"view", "levelled", "obstacle_m", "above_m", "clear_cut"}},
                              job.overwrite);
 
   const int worlds = (plan.count + plan.per_world - 1) / plan.per_world;
@@ -134,11 +169,10 @@ Summary collect(const Job& job) {
   const auto collect_world = [&](int index) {
     if (!writer.has_group(index)) {
       const Random stream = training_stream(job.seed, index);
-      const std::string kind =
-          request.world.empty() ? world_kinds()[(index + index / 10) % world_kinds().size()] : request.world;
-      const auto scene = given ? given : std::make_shared<Scene>(open_world(kind, stream, photos));
+      const auto scene = given ? given : std::make_shared<Scene>(draw_world(job, plan, index));
+      const std::string& kind = scene->world().name;
       const Obstacles obstacles(*scene, 0.6);
-      SampleGroup group{index, split_of(index), job.seed, fs::path(kind).filename().string()};
+      SampleGroup group{index, split_of(index), job.seed, kind};
       const int wanted = std::min(plan.per_world, plan.count - index * plan.per_world);
       for (int i = 0; std::ssize(group.samples) < wanted; ++i) {
         if (i > 1000 * wanted) throw InputError("the world '{}' gives no clear-cut views", kind);

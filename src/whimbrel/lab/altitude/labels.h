@@ -17,10 +17,10 @@ struct LabelRules {
 
 // What the classes are decided by.
 struct Geometry {
-  double obstacle_m;  // How far ahead the nearest thing in the way is; +infinity if none is in view.
+  double obstacle_m;         // How far ahead the nearest thing in the way is; +infinity if none is in view.
   double narrow_obstacle_m;  // The same for a way half as wide and tall,
-  double wide_obstacle_m;  // and for one twice so.
-  double above_m;     // The camera's height over the tallest thing ahead.
+  double wide_obstacle_m;    // and for one twice so.
+  double above_m;            // The camera's height over the tallest thing ahead.
 
   Label label(const LabelRules& rules) const;
 
@@ -31,7 +31,9 @@ struct Geometry {
 // `frame` is the view from X_WC through `lens`.
 Geometry measure_geometry(const Scene& scene, const Pose& X_WC, const Pinhole& lens, const Rendering& frame);
 
-// The nearest depth in each cell, so that a thin pole counts, and no deeper than `range_m`.
-cv::Mat nearest_depth_grid(const cv::Mat& depth_m, cv::Size grid, double range_m);
+// The nearest depth in each cell, so that a thin pole counts, and no deeper than `range_m`. The grid lies
+// over the view of a camera L with the same lens; where the real camera C saw nothing of it, it is zero.
+cv::Mat nearest_depth_grid(const cv::Mat& depth_m, double horizontal_fov_rad, const Quat& q_LC, cv::Size grid,
+                           double range_m);
 
 }  // namespace whimbrel::altitude

@@ -98,7 +98,7 @@ Pose Viewpoint::X_WC() const {
 
 Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const ViewpointRules& rules,
                          Random random) {
-  const bool at_obstacle = random.chance(0.68) && !obstacles.empty();
+  const bool at_obstacle = random.chance(0.65) && !obstacles.empty();
   const double choice = random.uniform();
   const bool inside = random.chance(0.1);
   for (int attempt = 0; attempt < 1000; ++attempt) {

@@ -14,7 +14,8 @@ struct Sight {
   float obstacle = 0;  // The probabilities of two of the three classes.
   float horizon = 0;
   Pinhole lens;
-  Pose X_RC;
+  Pose X_RC;                     // Of the camera whose view the network was shown.
+  Quat q_CS = Quat::Identity();  // The real sensor in that camera.
   bool is_new = false;
 };
 

@@ -6,6 +6,7 @@
 
 #include "whimbrel/skills/altitude/around.h"
 #include "whimbrel/skills/altitude/law.h"
+#include "whimbrel/skills/altitude/levelling.h"
 #include "whimbrel/skills/altitude/over.h"
 
 namespace whimbrel::altitude {
@@ -35,17 +36,17 @@ class MapLaw : public Law {
 
     // What stands beyond the target does not matter, though from afar it may seem to stand on it.
     const double reach_m = 1 - 0.85 * p_RB.x();
-    Allowance allowance = allowance_over(Profile::along_lane(memory_, p_RB, reach_m), p_RB.z(), goal_.speed_m_s, options_);
+    Allowance allowance =
+        allowance_over(Profile::along_lane(memory_, p_RB, reach_m), p_RB.z(), goal_.speed_m_s, options_);
     Move move;
     Vec2 level(allowance.speed_m_s, std::clamp(-1.2 * p_RB.y(), -1.0, 1.0));
     if (options_.pass_around) steer_around(now, allowance, level, move);
     const double rise_m = wanted_height(sight, now, allowance) - p_RB.z();
- level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(sight, now, rise_m),
+    level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(sight, now, rise_m),
                           last_forward_m_s_ + kAccelerationMS2 * (now.time_s - last_time_s_)});
     last_forward_m_s_ = std::max(level.x(), 0.0);
     last_time_s_ = now.time_s;
 
-    
     move.velocity_R = {level.x(), level.y(),
                        std::clamp(kHeightGainPerS * rise_m, -options_.descent_m_s, options_.climb_m_s)};
     describe(now, rise_m, move);
@@ -57,8 +58,10 @@ class MapLaw : public Law {
     memory_.move_to(now.X_RB.position);
     if (sight.is_new) {
       const std::vector<cv::Mat>& depth = sight.prediction.maps.at("depth");
-      memory_.see(DepthBands::from_network(depth[0], depth[1], options_.caution), sight.lens, sight.X_RC,
-                  options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
+      memory_.see(
+          DepthBands::from_network(depth[0], depth[1], cells_in_view(sight.lens, sight.q_CS, depth[0].size()),
+                                   options_.caution),
+          sight.lens, sight.X_RC, options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
     }
     if (now.surface_met) memory_.touch(*now.surface_R);
   }

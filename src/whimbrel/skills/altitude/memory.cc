@@ -12,6 +12,7 @@ const Memory::Cell kHighest(Memory::kAhead, Memory::kAside, Memory::kAbove);
 
 // Nearer than this, a cube spans several of the image's cells, and a pole could hide between two cubes.
 constexpr float kWideCubeM = 4.5F;
+constexpr float kNoSurfaceM = 1e6F;
 
 // A network that is less sure than this, as in fog or before a blank wall, is not believed either way.
 constexpr float kSureScale = 0.25F;
@@ -21,7 +22,8 @@ DepthBands widened(const DepthBands& bands) {
   DepthBands wide = bands;
   for (size_t i = 0; i < bands.cells.size(); ++i) {
     const size_t column = i % bands.columns;
-    for (const size_t beside : {column > 0 ? i - 1 : i, std::cmp_less(column + 1, bands.columns) ? i + 1 : i}) {
+    for (const size_t beside :
+         {column > 0 ? i - 1 : i, std::cmp_less(column + 1, bands.columns) ? i + 1 : i}) {
       if (bands.cells[beside].near_m < 0.8F * wide.cells[i].near_m) wide.cells[i] = bands.cells[beside];
     }
   }
@@ -30,12 +32,17 @@ DepthBands widened(const DepthBands& bands) {
 
 }  // namespace
 
-DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log_scale, double caution) {
+DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log_scale,
+                                    const cv::Mat_<uint8_t>& in_view, double caution) {
   constexpr auto kCellM = static_cast<float>(Memory::kCellM);
   DepthBands bands{log_depth.cols, log_depth.rows};
   bands.cells.reserve(log_depth.total());
   for (int row = 0; row < log_depth.rows; ++row) {
     for (int column = 0; column < log_depth.cols; ++column) {
+      if (in_view(row, column) == 0) {
+        bands.cells.push_back({0, kNoSurfaceM, kNoSurfaceM});
+        continue;
+      }
       const float depth = std::exp(log_depth.at<float>(row, column));
       const float scale = std::exp(log_scale.at<float>(row, column));
       const float spread = 1 + static_cast<float>(caution) * std::min(scale, kGuessScale);

@@ -22,7 +22,8 @@ struct DepthBands {
   std::vector<Band> cells;
 
   // From the network's log depth and the log of its error's scale.
-  static DepthBands from_network(const cv::Mat& log_depth, const cv::Mat& log_scale, double caution);
+  static DepthBands from_network(const cv::Mat& log_depth, const cv::Mat& log_scale,
+                                 const cv::Mat_<uint8_t>& in_view, double caution);
 };
 
 // What has been seen around the vehicle, in the route's frame: a block of cubes that moves along with it.

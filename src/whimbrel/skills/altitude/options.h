@@ -13,6 +13,7 @@ struct Options {
 
   Law law = Law::kMap;
   bool pass_around = false;
+  bool level_frames = false;  // For a model that was trained on levelled images.
   double decisions_per_s = 10;
   double launch_height_m = 1.5;
   double speed_m_s = 3;  // When the user names none.

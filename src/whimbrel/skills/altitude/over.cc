@@ -42,7 +42,8 @@ Allowance allowance_over(const Profile& profile, double height_m, double speed_m
 
     // It must be able to stop short of the first place that it has not seen.
     if (!column.seen && column.ahead_m > kSeenFromM) {
-      allowance.speed_m_s = std::min(allowance.speed_m_s, 1.5 * stopping_speed(column.ahead_m - kSeenFromM - Memory::kCellM));
+      allowance.speed_m_s =
+          std::min(allowance.speed_m_s, 1.5 * stopping_speed(column.ahead_m - kSeenFromM - Memory::kCellM));
     }
 
     const double to_climb_m = column.top_m + 0.5 * options.clearance_m - height_m;

@@ -14,7 +14,7 @@ struct Profile {
     double ahead_m;
     double top_m;    // Of the highest obstacle that the vehicle is not beneath; -infinity if there is none.
     double floor_m;  // Where the space known to be free ends, going down from the vehicle's height.
-    bool seen;  // Whether anything is known of the vehicle's own height here.
+    bool seen;       // Whether anything is known of the vehicle's own height here.
   };
 
   std::vector<Column> columns;

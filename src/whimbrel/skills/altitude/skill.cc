@@ -5,7 +5,9 @@
 #include <opencv2/core.hpp>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
 #include "whimbrel/skills/altitude/law.h"
+#include "whimbrel/skills/altitude/levelling.h"
 #include "whimbrel/skills/altitude/route.h"
 
 namespace whimbrel {
@@ -60,11 +62,16 @@ class AltitudeSkill : public Skill {
     sight_.is_new = frame.time_s != frame_time_s_;
     if (sight_.is_new) {
       frame_time_s_ = frame.time_s;
-      sight_.prediction = model_->predict(frame.rgb);
+      cv::Mat rgb = resize_area(frame.rgb, model_->info().input_size);
+      if (options_.level_frames) {
+        sight_.q_CS = tilt_from_level(frame.X_WC.rotation);
+        rgb = level_image(rgb, frame.lens.horizontal_fov_rad, sight_.q_CS);
+      }
+      sight_.prediction = model_->predict(rgb);
       sight_.obstacle = sight_.prediction.probabilities[obstacle_];
       sight_.horizon = sight_.prediction.probabilities[horizon_];
       sight_.lens = frame.lens;
-      sight_.X_RC = X_WR_->inverse() * frame.X_WC;
+      sight_.X_RC = X_WR_->inverse() * frame.X_WC * Pose{.rotation = sight_.q_CS.conjugate()};
     }
     bool finite = std::isfinite(sight_.obstacle);
     for (const auto& [name, channels] : sight_.prediction.maps) {
