@@ -5,7 +5,7 @@ import socket
 import pytest
 from pymavlink.quaternion import QuaternionBase
 from pytest import approx
-from scripted_peer import ARM, GUIDED, HOLD, LAND, Peer, mav
+from scripted_peer import ARM, GUIDED, HOLD, LAND, Peer, free_port, mav
 
 both = pytest.mark.parametrize("firmware", ["ardupilot", "px4"])
 BAD_LINK = {"loss": 0.2, "reordering": 0.2, "garbage": 0.2}
@@ -343,3 +343,8 @@ def test_slowed_streams_are_asked_for_again(link):
     peer.periods = dict.fromkeys(peer.periods, 0.5)
     pilot("wait", 3)
     assert peer.periods[mav.MAVLINK_MSG_ID_ATTITUDE] == approx(0.02)
+
+
+def test_fly_gives_up_when_there_is_no_vehicle(whimbrel):
+    options = f"--vehicle udp://:{free_port()} --target 10,0 --arm --out run"
+    assert "after 10 s: nothing came" in whimbrel.run("fly", "altitude", *options.split(), status=1).stderr

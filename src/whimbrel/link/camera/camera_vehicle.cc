@@ -56,7 +56,10 @@ void CameraVehicle::remember(const Estimate& estimate) {
 }
 
 std::optional<Pose> CameraVehicle::pose_at(double time_s) const {
-  if (history_.empty() || time_s < history_.front().time_s) return std::nullopt;
+  if (history_.empty() || time_s < history_.front().time_s - kLongestExtrapolation_s) return std::nullopt;
+  // No one observes during a lockstep launch, so the next picture is older than the first pose.
+  if (time_s < history_.front().time_s)
+    return extrapolate(history_.front(), time_s - history_.front().time_s);
   const auto after = std::ranges::upper_bound(history_, time_s, {}, &Estimate::time_s);
   const Estimate& before = *std::prev(after);
   const double since_s = time_s - before.time_s;

@@ -9,6 +9,7 @@ namespace whimbrel::mavlink {
 namespace {
 
 constexpr double kWaitForHeartbeat_s = 6;
+constexpr double kArmingDelay_s = 2;
 constexpr float kUnset = std::numeric_limits<float>::quiet_NaN();
 
 }  // namespace
@@ -77,6 +78,9 @@ void MavlinkVehicle::arm(Lock& lock) {
     check_still_wanted();
     if (command_) set(VelocityCommand());
   });
+  // ArduPilot's motors ignore all commands for a while, and a skill must not think that it is flying them.
+  if (&firmware() == &kArduPilot) await(lock, kArmingDelay_s, [&] { return cancelled_ || let_go_; });
+  check_still_wanted();
 }
 
 void MavlinkVehicle::climb(Lock& lock, double height_m) {
