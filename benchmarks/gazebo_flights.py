@@ -70,13 +70,39 @@ def fly(index: int, world: str, options: argparse.Namespace) -> dict[str, Any]:
     folder = options.out / f"{index}-{Path(world).stem}"
     seed = ["--seed", str(options.seed + index)]
     crop = ["--radius", str(options.radius)] if world in KINDS else []
-    subprocess.run([WHIMBREL, "export", "--world", world, *seed, *crop, "--out", folder], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [WHIMBREL, "export", "--world", world, *seed, *crop, "--out", folder],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
     sdf = folder / "world.sdf"
-    flight = ["fly", "altitude", "--model", options.model, "--vehicle", "gz://quadcopter", "--world", sdf, *seed]
+    flight = [
+        "fly",
+        "altitude",
+        "--model",
+        options.model,
+        "--vehicle",
+        "gz://quadcopter",
+        "--world",
+        sdf,
+        *seed,
+    ]
     with (folder / "messages.txt").open("w") as messages:
         done = subprocess.run(
-            [ROOT / "scripts" / "beside-gazebo", sdf, WHIMBREL, *flight, "--stay", "--video", "--json", "--out", folder / "flight"],
-            stdout=subprocess.PIPE, stderr=messages)
+            [
+                ROOT / "scripts" / "beside-gazebo",
+                sdf,
+                WHIMBREL,
+                *flight,
+                "--stay",
+                "--video",
+                "--json",
+                "--out",
+                folder / "flight",
+            ],
+            stdout=subprocess.PIPE,
+            stderr=messages,
+        )
     row: dict[str, Any] = {"world": folder.name, "outcome": "error", "cleared": False}
     if done.stdout:
         result = json.loads(done.stdout)
@@ -102,12 +128,16 @@ def main() -> int:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--model", default="altitude")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--radius", type=float, default=40, help="generated worlds are cut down to this, in metres")
+    parser.add_argument(
+        "--radius", type=float, default=40, help="generated worlds are cut down to this, in metres"
+    )
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
     with ThreadPoolExecutor(options.jobs) as pool:
         rows = list(pool.map(lambda entry: fly(entry[0], entry[1], options), enumerate(options.worlds)))
-    version = subprocess.check_output([ROOT / "scripts" / "gazebo", "gz", "sim", "--versions"], text=True).strip()
+    version = subprocess.check_output(
+        [ROOT / "scripts" / "gazebo", "gz", "sim", "--versions"], text=True
+    ).strip()
     cleared = sum(row["cleared"] for row in rows)
     print(json.dumps({"gz_sim": version, "cleared": cleared, "of": len(rows), "flights": rows}, indent=2))
     return 0 if cleared >= 0.9 * len(rows) else 1

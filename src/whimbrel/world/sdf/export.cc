@@ -55,11 +55,11 @@ Node add_light(Node world, const std::string& name, const char* type, const Colo
 
 void add_lighting(Node world, const Light& light) {
   put(world, "scene/ambient", rgba(light.ambient_from_sky));
-  // Gazebo shows a background as it is, and so takes it as sRGB. It is the sky a little above the horizon.
-  put(world, "scene/background", rgba((0.6F * light.horizon + 0.4F * light.zenith).pow(1 / 2.2F)));
+  // The sky a little above the horizon.
+  put(world, "scene/background", rgba(0.6F * light.horizon + 0.4F * light.zenith));
   put(world, "scene/grid", false);
   put(world, "scene/fog/type", "linear");
-  put(world, "scene/fog/color", rgba(light.horizon.pow(1 / 2.2F)));
+  put(world, "scene/fog/color", rgba(light.horizon));
   put(world, "scene/fog/end", light.visibility_m);
   put(add_light(world, "sun", "directional", light.sun, -light.towards_sun), "cast_shadows", light.shadows);
   for (size_t i = 0; i < light.lamps.size(); ++i) {
@@ -83,7 +83,7 @@ void add_systems(Node world) {
   Node physics = add_named(world, "physics", "quick");
   physics.append_attribute("type").set_value("ignored");
   put(physics, "max_step_size", 0.01);
-  put(physics, "real_time_factor", 10);
+  put(physics, "real_time_factor", 5);
   for (const auto& [file, name] : {std::pair{"physics", "Physics"},
                                    {"user-commands", "UserCommands"},
                                    {"scene-broadcaster", "SceneBroadcaster"},

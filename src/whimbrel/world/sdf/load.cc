@@ -25,9 +25,6 @@ using Transform = Eigen::Affine3f;
 // A collision plane has no edge, whatever its <size>.
 constexpr double kEndlessPlaneM = 4000;
 
-// Gazebo shows a background as it is, without lighting it.
-Colour from_srgb(const gz::math::Color& colour) { return to_colour(colour).pow(2.2F); }
-
 void read_scene(const sdf::Scene& scene, Light& light) {
   const sdf::ElementPtr element = scene.Element();
   if (is_written(element, "ambient")) {
@@ -35,7 +32,7 @@ void read_scene(const sdf::Scene& scene, Light& light) {
     light.ambient_from_ground = 0.6F * light.ambient_from_sky;
   }
   if (is_written(element, "background") && !is_written(element, "sky")) {
-    light.zenith = light.horizon = from_srgb(scene.Background());
+    light.zenith = light.horizon = to_colour(scene.Background());
   }
   light.shadows = light.shadows && scene.Shadows();
   if (!is_written(element, "fog")) return;
@@ -44,7 +41,7 @@ void read_scene(const sdf::Scene& scene, Light& light) {
   if (type == "none") return;
   light.visibility_m = std::max(
       1.0, type == "linear" ? fog->Get<double>("end") : 3 / std::max(1e-6, fog->Get<double>("density")));
-  if (is_written(fog, "color")) light.horizon = from_srgb(fog->Get<gz::math::Color>("color"));
+  if (is_written(fog, "color")) light.horizon = to_colour(fog->Get<gz::math::Color>("color"));
 }
 
 // Most collision geometry is the visuals over again, which are solid already.

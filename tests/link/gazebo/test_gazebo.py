@@ -1,0 +1,63 @@
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[2]
+
+# $0 is the folder of programs and $1 the world.
+SCRIPT = """
+export WHIMBREL_BESIDE_GAZEBO=1
+"$0/link_gazebo_test" --gtest_filter='*Image*'
+"$0/link_gazebo_test" --gtest_filter='-*Image*'
+"$0/whimbrel" fly altitude --vehicle gz://quadcoptr --target 9,9 --out typo 2>typo.txt || true
+fly() { "$0/whimbrel" fly altitude --vehicle gz://quadcopter --stay --json "$@"; }
+fly --start 0,0,0 --target 16,0 --out over >over.json
+fly --start 0,-17,2 --target 0,-30 --out into >into.json || true
+"$0/whimbrel" collect altitude --vehicle gz://quadcopter --world "$1" --count 6 --out data
+"""
+
+
+@pytest.mark.skipif(
+    "WHIMBREL_GAZEBO" not in os.environ, reason="set WHIMBREL_GAZEBO=1 to install and run Gazebo"
+)
+def test_flies_collides_and_collects_in_real_gazebo(whimbrel):
+    world, folder = HERE / "range.sdf", whimbrel.folder
+    command = [
+        ROOT / "scripts" / "beside-gazebo",
+        world,
+        "bash",
+        "-ec",
+        SCRIPT,
+        whimbrel.program.parent,
+        world,
+    ]
+    subprocess.run(command, cwd=folder, check=True, timeout=1500)
+
+    assert json.loads((folder / "over.json").read_text())["outcome"] == "reached"
+    track = csv.DictReader((folder / "over" / "track.csv").read_text().splitlines())
+    above_block = [row for row in track if 9 < float(row["x"]) < 11]
+    assert above_block
+    assert all(float(row["z"]) > 3 and abs(float(row["y"])) < 1.5 for row in above_block)
+
+    crash = json.loads((folder / "into.json").read_text())
+    assert crash["outcome"] == "collided"
+    assert "glass" in crash["reason"]
+    assert "did you mean 'quadcopter'" in (folder / "typo.txt").read_text()
+    assert len(list((folder / "data").rglob("*.jpg"))) == 6
+
+
+def test_refuses_a_world_that_gazebo_cannot_be_running(whimbrel):
+    assert "whimbrel export" in whimbrel.refusal(
+        "collect", "altitude", "--vehicle", "gz://quadcopter", "--out", "data"
+    )
+
+
+def test_export_keeps_an_earlier_result(whimbrel):
+    export = ["export", "--world", HERE / "range.sdf", "--out", "copy"]
+    whimbrel.run(*export)
+    assert "--overwrite" in whimbrel.refusal(*export)
