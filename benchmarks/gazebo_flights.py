@@ -115,7 +115,7 @@ def fly(index: int, world: str, options: argparse.Namespace) -> dict[str, Any]:
             "cleared": result["outcome"] == "reached" and level_m < RADIUS_M < flown_m,
             "clearance_m": round(flown_m, 2),
             "clearance_if_level_m": round(level_m, 2),
-            "peak_m": round(path[:, 2].max() - path[0, 2], 1),
+            "peak_m": round(float(path[:, 2].max() - path[0, 2]), 1),
             "flight_s": round(result["duration_s"], 1),
         }
     print(row, f"in {time.monotonic() - began:.0f} s", file=sys.stderr)

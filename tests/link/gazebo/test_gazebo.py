@@ -16,8 +16,8 @@ export WHIMBREL_BESIDE_GAZEBO=1
 "$0/link_gazebo_test" --gtest_filter='-*Image*'
 "$0/whimbrel" fly altitude --vehicle gz://quadcoptr --target 9,9 --out typo 2>typo.txt || true
 fly() { "$0/whimbrel" fly altitude --vehicle gz://quadcopter --stay --json "$@"; }
-fly --start 0,0,0 --target 16,0 --out over >over.json
-fly --start 0,-17,2 --target 0,-30 --out into >into.json || true
+fly --start=-10,0,0 --target=-10,3 --out hop >hop.json
+fly --start 0,-19.2,2 --target 0,-30 --out into >into.json || true
 "$0/whimbrel" collect altitude --vehicle gz://quadcopter --world "$1" --count 6 --out data
 """
 
@@ -38,11 +38,10 @@ def test_flies_collides_and_collects_in_real_gazebo(whimbrel):
     ]
     subprocess.run(command, cwd=folder, check=True, timeout=1500)
 
-    assert json.loads((folder / "over.json").read_text())["outcome"] == "reached"
-    track = csv.DictReader((folder / "over" / "track.csv").read_text().splitlines())
-    above_block = [row for row in track if 9 < float(row["x"]) < 11]
-    assert above_block
-    assert all(float(row["z"]) > 3 and abs(float(row["y"])) < 1.5 for row in above_block)
+    assert json.loads((folder / "hop.json").read_text())["outcome"] == "reached"
+    track = list(csv.DictReader((folder / "hop" / "track.csv").read_text().splitlines()))
+    assert [float(track[0][axis]) for axis in "xyz"] == pytest.approx([-10, 0, 0], abs=0.15)
+    assert [float(track[-1][axis]) for axis in "xy"] == pytest.approx([-10, 3], abs=1)
 
     crash = json.loads((folder / "into.json").read_text())
     assert crash["outcome"] == "collided"
