@@ -134,6 +134,8 @@ def test_a_killed_run_resumes_to_the_same_model(whimbrel, data):
         run.stderr.read()  # It ends once the trainer has died too.
     assert not (whimbrel.folder / "killed/model.onnx").exists()
     assert "other data, settings or seed" in whimbrel.refusal(*command, "--seed", 5)
+    shutil.copytree(whimbrel.folder / "killed", whimbrel.folder / "lean")
+    assert "resuming" in whimbrel.run(*training(whimbrel, data, "lean", "cache_mb: 0, epochs: 40")).stderr
     assert "resuming" in whimbrel.run(*command).stderr
     assert (whimbrel.folder / "killed/model.onnx").read_bytes() == (
         whimbrel.folder / "whole/model.onnx"

@@ -88,9 +88,9 @@ void add_vignette_and_noise(const Augmentation& strength, cv::Mat& rgb, Random& 
     const float* noise = &noise_table()[random.integer(0, kNoiseStarts - 1)];
     const float row_gain = falloff(y, rgb.rows);
     for (int i = 0; i < length; ++i) {
-      const auto level =
-          static_cast<int16_t>(row[i] * row_gain * column_gains[i] + deviation * noise[i] + 0.5F);
-      row[i] = std::clamp<int16_t>(level, 0, 255);
+      // Adding a half and truncating vectorises, where lround would not.
+      const float level = row[i] * row_gain * column_gains[i] + deviation * noise[i] + 0.5F;
+      row[i] = std::clamp<int16_t>(static_cast<int16_t>(level), 0, 255);
     }
   }
 }

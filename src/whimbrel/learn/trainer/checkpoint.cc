@@ -19,8 +19,12 @@ std::string_view bytes_of(const Weights& weights) {
 }
 
 uint64_t fingerprint_of(const Task& task) {
+  // The cache's size changes no result, and a run that was killed for want of memory resumes with a smaller
+  // one.
+  const Config any_cache = Config::parse("train: {cache_mb: 0}", "");
+  const Config recipe = any_cache.changed_by(Config::parse(task.info.recipe, "")).changed_by(any_cache);
   const std::hash<std::string_view> hash;
-  return hash(fmt::format("{} {} {} {} {}", task.info.recipe, task.seed, task.train.fingerprint(),
+  return hash(fmt::format("{} {} {} {} {}", recipe.dump(), task.seed, task.train.fingerprint(),
                           task.validation.fingerprint(), hash(bytes_of(task.initial_weights))));
 }
 

@@ -20,7 +20,7 @@ Config resolve_recipe(const TrainingJob& job, const std::optional<StoredModel>& 
   };
   if (job.epochs) change(fmt::format("train: {{epochs: {}}}", *job.epochs));
   if (init) {
-    // The starting model brings its own network and input size.
+    log_info(fmt::format("the network and input size are those of {}, not the recipe's", job.init));
     const Config stored = Config::parse(init->info.recipe, job.init);
     const std::string network = stored["network"].dump();
     std::string indented = "network:\n ";
