@@ -2,8 +2,8 @@
 
     ./run python benchmarks/gazebo_camera.py [--models FOLDER_OF_OSRF_GAZEBO_MODELS]
 
-Gazebo is favoured: it runs no physics, no scene broadcaster and no anti-aliasing, its steps are not paced, and
-the process that counts its frames has another core.
+Gazebo is favoured: it runs no physics, no scene broadcaster and no anti-aliasing, its steps are not paced,
+and the process that counts its frames has another core.
 """
 
 import argparse
@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 MESHES = ["bus", "school", "apartment", "house_1", "house_2", "suv", "oak_tree", "pine_tree"]
 
 WORLD = """<sdf version="1.9"><world name="bench">
-<physics name="free" type="ignored"><max_step_size>0.01</max_step_size><real_time_factor>0</real_time_factor></physics>
+<physics name="free" type="ignored"><real_time_factor>0</real_time_factor></physics>
 <plugin filename="gz-sim-sensors-system" name="gz::sim::systems::Sensors"/>
 <include><uri>model://sun</uri></include><include><uri>model://ground_plane</uri></include>
 <model name="rig"><static>true</static><pose degrees="true">-40 0 8 0 10 0</pose><link name="link">
@@ -29,9 +29,10 @@ WORLD = """<sdf version="1.9"><world name="bench">
 <clip><near>0.1</near><far>2000</far></clip></camera></sensor></link></model>
 {models}</world></sdf>"""
 
-BOX = """<model name="box_{0}"><static>true</static><pose>{1} {2} {3} 0 0 {4}</pose><link name="link">
-<visual name="visual"><geometry><box><size>{5} {6} {7}</size></box></geometry>
-<material><ambient>{8} 0.5 0.4 1</ambient><diffuse>{8} 0.5 0.4 1</diffuse></material></visual></link></model>"""
+BOX = """<model name="box_{0}"><static>true</static><pose>{1} {2} {3} 0 0 {4}</pose>
+<link name="link"><visual name="visual"><geometry><box><size>{5} {6} {7}</size></box></geometry>
+<material><ambient>{8} 0.5 0.4 1</ambient><diffuse>{8} 0.5 0.4 1</diffuse></material></visual></link>
+</model>"""
 
 # Runs in Gazebo's own Python. The first frames, which compile shaders, are not timed.
 COUNT_FRAMES = """
@@ -79,9 +80,17 @@ def measure(world: Path, side: int, seconds: float) -> dict[str, float]:
     counter = [str(ROOT / "scripts" / "gazebo"), "python", "-c", COUNT_FRAMES, str(seconds), str(cores[-1])]
     beside = [str(ROOT / "scripts" / "beside-gazebo"), str(world)]
     theirs = float(subprocess.check_output([*pinned, *beside, *counter], timeout=600))
-    bench = f"bench --only camera --pose=-40,0,8,0,10,0 --size {side}x{side} --threads 1 --seconds {seconds / 3} --json"
+    bench = f"bench --only camera --pose=-40,0,8,0,10,0 --size {side}x{side} --seconds {seconds / 3}"
     result = subprocess.check_output(
-        [*pinned, str(ROOT / "build" / "bin" / "whimbrel"), *bench.split(), "--world", world]
+        [
+            *pinned,
+            str(ROOT / "build" / "bin" / "whimbrel"),
+            *bench.split(),
+            "--threads=1",
+            "--json",
+            "--world",
+            world,
+        ]
     )
     ours = json.loads(result)["camera_frames_per_s_one_core"]
     return {"gazebo": round(theirs, 1), "whimbrel": round(ours, 1), "ratio": round(ours / theirs, 1)}

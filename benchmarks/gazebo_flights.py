@@ -2,7 +2,7 @@
 
     ./run python benchmarks/gazebo_flights.py --out runs/gazebo
 
-Each verdict is checked against the exported triangles by the code here, which shares nothing with the product.
+Each verdict is checked against the exported triangles by code that the product does not share.
 """
 
 import argparse
@@ -31,7 +31,7 @@ def read_obj(path: Path) -> Array:
     rows = [line.split() for line in path.read_text().splitlines()]
     vertices = np.array([row[1:] for row in rows if row[0] == "v"], dtype=float)
     faces = [[int(corner.split("/")[0]) - 1 for corner in row[1:]] for row in rows if row[0] == "f"]
-    return vertices[np.array(faces)]
+    return np.take(vertices, faces, axis=0)
 
 
 def obstacle_triangles(world: Path) -> Array:

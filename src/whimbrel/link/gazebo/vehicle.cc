@@ -72,8 +72,9 @@ class SteppedVehicle : public GazeboVehicle {
     if (phase_ == Phase::kFlying) return;
     const double ground_m = height_now_m();
     const double deadline_s = now_s() + kLaunchPatienceS + height_m;
-    for (double risen_m = 0; risen_m < height_m - 0.1 && !collided_with_;
-         risen_m = height_now_m() - ground_m) {
+    while (!collided_with_) {
+      const double risen_m = height_now_m() - ground_m;
+      if (risen_m > height_m - 0.1) break;
       if (now_s() > deadline_s)
         throw JobError("the vehicle did not climb in Gazebo; is something on top of it?");
       if (risen_m > kStandingM) phase_ = Phase::kFlying;
