@@ -8,7 +8,7 @@ collect:
   count: 200000
 
 train:
-  epochs: 24
+  epochs: 20
   batch_size: 128
   shard_size: 32
   learning_rate: 0.008
