@@ -47,7 +47,9 @@ def test_labels_follow_geometry_and_no_world_is_in_two_splits(whimbrel):
     samples = rows(whimbrel.folder / "data/manifest.csv")
     assert {row["class"] for row in samples} == {"no_obstacle", "obstacle", "horizon"}
     assert {"base", "middle", "top", "above", "high"} <= {row["view"] for row in samples}
-    assert len({(row["world_index"], row["split"]) for row in samples}) == len({r["world_index"] for r in samples})
+    assert len({(row["world_index"], row["split"]) for row in samples}) == len(
+        {r["world_index"] for r in samples}
+    )
     for row in samples:
         assert (whimbrel.folder / "data" / row["file"]).parent.name == row["class"]
         if row["class"] == "horizon":
