@@ -15,6 +15,10 @@ foreach(folder IN LISTS folders ITEMS cli)
   add_subdirectory(src/whimbrel/${folder})
 endforeach()
 
+if(NOT WHIMBREL_ONBOARD)
+  add_subdirectory(python)
+endif()
+
 if(WHIMBREL_TESTS)
   enable_testing()
   add_subdirectory(tests)

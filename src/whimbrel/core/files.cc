@@ -1,5 +1,7 @@
 #include "whimbrel/core/files.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -47,7 +49,14 @@ void refuse_overwrite(const fs::path& result, bool overwrite) {
   throw InputError("{} exists already; choose another --out, or pass --overwrite", result.string());
 }
 
-fs::path program_folder() { return fs::canonical("/proc/self/exe").parent_path(); }
+// Under Python this code is in a module, and the program is the interpreter.
+fs::path program_folder() {
+  static const char kHere = 0;
+  Dl_info symbol;
+  link_map* object = nullptr;
+  dladdr1(&kHere, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  return fs::canonical(*object->l_name != 0 ? object->l_name : "/proc/self/exe").parent_path();
+}
 
 fs::path resource_folder(std::string_view name) {
   return program_folder().parent_path() / "share" / "whimbrel" / name;

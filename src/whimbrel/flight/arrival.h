@@ -6,13 +6,17 @@
 
 namespace whimbrel {
 
-// Whether any point of the path, each with an `X_WB`, is this near the goal. A goal without a height has any.
+// Whether the path, whose points have a `time_s` and an `X_WB`, came this near the goal and stayed for
+// `hold_s`. A goal without a height has any.
 template <class Path>
-bool came_within(double radius_m, const Goal& goal, const Path& path) {
+bool came_within(double radius_m, const Goal& goal, const Path& path, double hold_s = 0) {
+  std::optional<double> entered_s;
   return std::ranges::any_of(path, [&](const auto& point) {
     const Vec3& p_W = point.X_WB.position;
     const Vec3 goal_W(goal.target_W.x(), goal.target_W.y(), goal.target_height_m.value_or(p_W.z()));
-    return (p_W - goal_W).norm() <= radius_m;
+    const bool inside = (p_W - goal_W).norm() <= radius_m;
+    entered_s = inside ? std::optional(entered_s.value_or(point.time_s)) : std::nullopt;
+    return inside && point.time_s - *entered_s >= hold_s;
   });
 }
 

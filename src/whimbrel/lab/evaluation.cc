@@ -41,8 +41,10 @@ Tally fly_campaign(const Campaign& campaign) {
   const auto fly_one = [&](int flight) {
     ScenarioRequest request = campaign.request;
     request.flight = flight;
-    const Scenario scenario = campaign.lab.scenario(request, needs);
+    Scenario scenario = campaign.lab.scenario(request, needs);
+    if (campaign.adjust) campaign.adjust(scenario);
     const Trial trial = fly_trial(scenario, campaign.make_skill(scenario.goal));
+    if (campaign.watch) campaign.watch(flight, scenario, trial);
     const bool measured = trial.outcome == Outcome::kReached && campaign.measure;
     tally.flights[flight] = {trial.outcome, trial.cause, scenario.tags,
                              measured ? campaign.measure(scenario, trial) : Measures{}};

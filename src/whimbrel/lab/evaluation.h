@@ -26,6 +26,8 @@ struct Campaign {
   int flights = 0;
   std::function<Measures(const Scenario&, const Trial&)> measure;  // Of a flight that reached its target.
   std::string label = "flying";
+  std::function<void(Scenario&)> adjust;                          // Changes each scenario before it is flown.
+  std::function<void(int, const Scenario&, const Trial&)> watch;  // Sees every flight, from any thread.
 };
 
 struct FlightRecord {

@@ -3,6 +3,7 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/lab/altitude/lab.h"
 #include "whimbrel/lab/lab.h"
+#include "whimbrel/lab/takeoff/lab.h"
 #include "whimbrel/skills/registry.h"
 
 namespace whimbrel {
@@ -10,6 +11,7 @@ namespace whimbrel {
 const Lab& find_lab(const std::string& skill) {
   static const std::map<std::string, const Lab& (*)()> kLabs = {
       {"altitude", altitude_lab},
+      {"takeoff", takeoff_lab},
   };
   check_skill_name(skill);
   return kLabs.at(skill)();

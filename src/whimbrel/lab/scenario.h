@@ -36,6 +36,7 @@ struct Scenario {
   Random random{0, "scenario"};
   double timeout_s = 120;
   double arrival_radius_m = 1.5;            // A skill that claims to have arrived must truly be this near.
+  double hold_s = 0;                        // And it must have stayed there this long.
   std::map<std::string, std::string> tags;  // Results are broken down by these, such as "light".
 };
 

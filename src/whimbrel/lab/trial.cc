@@ -31,7 +31,7 @@ Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& res
     trial.outcome = Outcome::kTimeout;
     trial.cause = "ran out of time";
   } else if (result.ending == Ending::kArrived) {
-    const bool there = came_within(scenario.arrival_radius_m, scenario.goal, trial.track);
+    const bool there = came_within(scenario.arrival_radius_m, scenario.goal, trial.track, scenario.hold_s);
     trial.outcome = there ? Outcome::kReached : Outcome::kAborted;
     trial.cause = there ? "" : "stopped away from the target";
   }

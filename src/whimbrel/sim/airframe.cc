@@ -10,7 +10,7 @@
 namespace whimbrel {
 namespace {
 
-constexpr double kLeastThrustOverWeight = 1.1;
+constexpr double kWarmUpS = 15;
 
 // The total thrust, and the torques in units of `arm_m` and of the rotors' drag torque, from each thrust.
 Eigen::Matrix4Xd effectiveness(const std::vector<Rotor>& rotors, double arm_m) {
@@ -61,8 +61,20 @@ void check_controllable(const Airframe& airframe, const Config& file) {
 
 double ThrottleCurve::speed(double drive) const { return drive > 0 ? std::pow(drive, exponent) : 0; }
 
-double ThrottleCurve::speed(double drive, double volts) const {
-  return speed(drive) * (battery_v > 0 ? std::pow(volts / battery_v, battery_exponent) : 1);
+double ThrottleCurve::vigour(double volts, double running_s) const {
+  const double charge = battery_v > 0 && volts > 0 ? std::pow(volts / battery_v, battery_exponent) : 1;
+  return charge * (1 + cold_boost * std::exp(-running_s / kWarmUpS));
+}
+
+Airframe Airframe::with_mass(double new_mass_kg) const {
+  Airframe other = *this;
+  const double factor = new_mass_kg / mass_kg;
+  other.inertia_kg_m2 *= factor;
+  for (double* value : {&other.mass_kg, &other.rotor_inertia_kg_m2, &other.thrust_n_per_rad2_s2,
+                        &other.rotor_drag_kg_per_rad, &other.side_drag_area_m2, &other.top_drag_area_m2}) {
+    *value *= factor;
+  }
+  return other;
 }
 
 double Airframe::top_thrust_over_weight() const {
@@ -73,6 +85,10 @@ double Airframe::top_thrust_over_weight() const {
 double Airframe::hover_speed() const {
   const double rotor_n = mass_kg * kGravity / static_cast<double>(rotors.size());
   return std::sqrt(rotor_n / thrust_n_per_rad2_s2) / top_speed_rad_s;
+}
+
+double Airframe::hover_drag_per_s() const {
+  return rotor_drag_kg_per_rad * static_cast<double>(rotors.size()) * hover_speed() * top_speed_rad_s / mass_kg;
 }
 
 double Airframe::reach_m() const {
@@ -117,7 +133,8 @@ Airframe load_airframe(const std::string& name_or_path) {
   file.read("top_drag_area_m2", airframe.top_drag_area_m2, 0, 2 * airframe.mass_kg);
   file.read("rangefinder_m", airframe.rangefinder_m, 0, 1000);
   const Config throttle = file["throttle"];
-  throttle.allow_keys({"exponent", "battery_v", "battery_exponent"});
+  throttle.allow_keys({"exponent", "battery_v", "battery_exponent", "cold_boost"});
+  throttle.read("cold_boost", airframe.throttle.cold_boost, 0, 0.2);
   throttle.read("exponent", airframe.throttle.exponent, 0.1, 3);
   throttle.read("battery_v", airframe.throttle.battery_v, 0, 1000);
   throttle.read("battery_exponent", airframe.throttle.battery_exponent, 0, 3);
@@ -151,6 +168,7 @@ std::string to_yaml(const Airframe& airframe) {
   add("  exponent", airframe.throttle.exponent);
   add("  battery_v", airframe.throttle.battery_v);
   add("  battery_exponent", airframe.throttle.battery_exponent);
+  add("  cold_boost", airframe.throttle.cold_boost);
   return text;
 }
 

@@ -9,6 +9,7 @@ namespace whimbrel {
 
 constexpr int kMaxRotors = 8;
 constexpr double kAirDensity = 1.2;
+constexpr double kLeastThrustOverWeight = 1.1;
 
 // Rotors lie in the plane of the centre of mass and push along the body's z.
 struct Rotor {
@@ -21,10 +22,13 @@ struct ThrottleCurve {
   double exponent = 1;
   double battery_v = 0;  // The voltage at which full drive gives the top speed. Zero if unknown.
   double battery_exponent = 1;
+  double cold_boost = 0;  // Motors that have just started turn faster by this share.
 
-  // As a share of the top speed.
+  // As a share of the top speed, with warm motors at `battery_v`.
   double speed(double drive) const;
-  double speed(double drive, double volts) const;
+
+  // Multiplies that speed at another voltage, and this long after the motors started.
+  double vigour(double volts, double running_s) const;
 };
 
 // A multirotor, as a vehicle file describes it.
@@ -52,9 +56,16 @@ struct Airframe {
   double leg_m = 0;          // The centre of mass stands this high.
   double rangefinder_m = 0;  // The reach of the downward rangefinder; zero if there is none.
 
+  // The same shape and accelerations at another mass.
+  Airframe with_mass(double new_mass_kg) const;
+
   double top_thrust_over_weight() const;
   double hover_speed() const;  // As a share of the top speed.
   double reach_m() const;      // From the centre to the farthest rotor tip.
+
+  // In level flight, drag slows it by hover_drag_per_s() * airspeed + side_drag_per_m() * airspeed^2.
+  double hover_drag_per_s() const;
+  double side_drag_per_m() const { return 0.5 * kAirDensity * side_drag_area_m2 / mass_kg; }
 
   // Each rotor's thrust (N) from the total thrust (N) and the torques about x, y and z (N m).
   Eigen::MatrixX4d mixer() const;

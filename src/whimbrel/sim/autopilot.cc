@@ -35,9 +35,8 @@ Autopilot::Autopilot(const Airframe& airframe, const AutopilotOptions& options)
     : options_(options),
       top_thrust_m_s2_(kThrustReserve * airframe.top_thrust_over_weight() * kGravity),
       lag_s_(0.5 * (airframe.lag_up_s + airframe.lag_down_s)),
-      rotor_drag_per_s_(airframe.rotor_drag_kg_per_rad * static_cast<double>(airframe.rotors.size()) *
-                        airframe.hover_speed() * airframe.top_speed_rad_s / airframe.mass_kg),
-      body_drag_per_m_(0.5 * kAirDensity * airframe.side_drag_area_m2 / airframe.mass_kg) {}
+      rotor_drag_per_s_(airframe.hover_drag_per_s()),
+      body_drag_per_m_(airframe.side_drag_per_m()) {}
 
 void Autopilot::reset(const Estimate& estimate, const AttitudeCommand& current) {
   reference_W_ = estimate.X_WB.position;

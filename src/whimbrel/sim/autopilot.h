@@ -37,9 +37,6 @@ class Autopilot {
 
   AttitudeCommand update(const Estimate& estimate, const VelocityCommand& command, double step_s);
 
-  // Where the point that it follows is.
-  const Vec3& reference_W() const { return reference_W_; }
-
  private:
   Vec3 move_reference(const Estimate& estimate, const VelocityCommand& command, double step_s);
   Vec3 drag_W(const Estimate& estimate) const;

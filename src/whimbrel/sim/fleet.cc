@@ -76,7 +76,7 @@ void Fleet::vary(int vehicle, const Airframe& airframe, double attitude_gain_per
   put(block.rotor_momentum_rad_s, lane,
       airframe.rotor_inertia_kg_m2 * airframe.top_speed_rad_s * inertia.cwiseInverse());
   set(block.rotor_drag_per_s, airframe.rotor_drag_kg_per_rad * airframe.top_speed_rad_s / airframe.mass_kg);
-  set(block.side_drag_per_m, 0.5 * kAirDensity * airframe.side_drag_area_m2 / airframe.mass_kg);
+  set(block.side_drag_per_m, airframe.side_drag_per_m());
   set(block.top_drag_per_m, 0.5 * kAirDensity * airframe.top_drag_area_m2 / airframe.mass_kg);
   set(block.spin_up_per_s, 1 / airframe.lag_up_s);
   set(block.spin_down_per_s, 1 / airframe.lag_down_s);

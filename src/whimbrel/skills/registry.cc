@@ -6,12 +6,14 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/infer/model.h"
 #include "whimbrel/skills/altitude/skill.h"
+#include "whimbrel/skills/takeoff/skill.h"
 
 namespace whimbrel {
 namespace {
 
 const std::map<std::string, SkillFactory> kSkills = {
     {"altitude", make_altitude_skill},
+    {"takeoff", make_takeoff_skill},
 };
 
 // "a.b=2" is the YAML "a: {b: 2}".

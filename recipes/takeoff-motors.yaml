@@ -1,0 +1,6 @@
+# The study's future work: the policy commands each motor. Only the simulator accepts that.
+format: 1
+extends: takeoff
+fly: {control: motors}
+task:
+  costs: {drift: 8, turning: 0.03}
