@@ -26,7 +26,7 @@ from torch import nn
 import whimbrel
 
 # As in recipes/takeoff.yaml.
-VEHICLES, ROUNDS, STEPS = 2048, 300, 16
+VEHICLES, ROUNDS, STEPS = 2048, 600, 16
 ACTOR_UNITS, CRITIC_UNITS = (32, 32), (64, 32)
 LEARNING_RATE, EXPLORATION = 0.005, 0.3
 SETTINGS = {"n_epochs": 2, "batch_size": 2048, "gamma": 0.95, "gae_lambda": 0.85, "ent_coef": 0.0}

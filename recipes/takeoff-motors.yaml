@@ -3,4 +3,4 @@ format: 1
 extends: takeoff
 fly: {control: motors}
 task:
-  costs: {drift: 8, turning: 0.03}
+  costs: {drift: 12, action_change: 0.05, turning: 0.03}

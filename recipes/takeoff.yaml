@@ -1,7 +1,11 @@
 # A continuous policy that commands attitude and thrust, learnt by PPO. docs/takeoff.md explains the keys.
 format: 1
 skill: takeoff
-task: {reward: default, randomise: true, episode_s: 12}
+task:
+  reward: default
+  randomise: true
+  episode_s: 12
+  costs: {drift: 30, drift_knee_m: 0.12, action_change: 0.02, turning: 0.008, climb: 1.5}
 fly: {control: attitude, decisions_per_s: 50, max_tilt_deg: 44}
 network:
   layers:
@@ -12,7 +16,7 @@ network:
 train:
   algorithm: ppo
   vehicles: 2048
-  rounds: 300
+  rounds: 600
   steps: 16
   passes: 2
   batch_size: 2048

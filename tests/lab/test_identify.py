@@ -53,7 +53,7 @@ def test_known_parameters_are_recovered_and_the_rest_named(identify, whimbrel):
     assert result["thrust_over_weight"] == pytest.approx(HOVER_DRIVE ** (-2 * EXPONENT), rel=0.03)
     assert {"mass_kg", "rotor_drag_kg_per_rad", "throttle.battery_exponent"} <= set(result["undetermined"])
     assert result["test_accel_z_rmse"] < 0.05 * result["test_accel_z_std"]
-    whimbrel.run("train", "takeoff", "--airframe", "v.yaml", "--epochs", 1, "--out", "r")
+    whimbrel.run("learn", "takeoff", "--airframe", "v.yaml", "--epochs", 1, "--flights", 1, "--out", "r")
 
 
 def test_a_spreadsheets_file_and_north_east_down_give_the_same_fit(identify):

@@ -33,6 +33,17 @@ BodyState upset(Random& random) {
 
 }  // namespace
 
+Quat Easing::follow(const Quat& commanded, double step_s, double attitude_gain_per_s) {
+  const Eigen::Array2d error = 2 * commanded.vec().head<2>() - tilt_rad_;
+  const double linear_rad = most_rad_s2_ * time_constant_s_ * time_constant_s_;
+  const Eigen::Array2d stoppable = (most_rad_s2_ * (2 * error.abs() - linear_rad).max(linear_rad)).sqrt();
+  const Vec2 wanted = (error / time_constant_s_).min(stoppable).max(-stoppable);
+  rate_rad_s_ += (wanted - rate_rad_s_).cwiseMin(most_rad_s2_ * step_s).cwiseMax(-most_rad_s2_ * step_s);
+  const Vec2 half = 0.5 * (tilt_rad_ + rate_rad_s_ / attitude_gain_per_s);
+  tilt_rad_ += step_s * rate_rad_s_;
+  return Quat(std::sqrt(std::max(1 - half.squaredNorm(), 0.1)), half.x(), half.y(), 0).normalized();
+}
+
 Conditions plain_conditions(const Airframe& airframe, double gust_m_s, Random random) {
   return {.airframe = airframe,
           .wind = Wind(wind_with_peak(gust_m_s), random.fork("wind")),
@@ -44,7 +55,11 @@ Conditions varied_conditions(const Airframe& airframe, double gust_m_s, Random r
   vary(conditions.airframe, random);
   conditions.noise = conditions.noise.times(random.uniform(0.3, 1.3));
   conditions.attitude_gain_per_s = random.uniform(5, 8);
-  conditions.delay_s = kLongestDelayS * random.uniform() * random.uniform(0.5, 1);
+  conditions.delay_s = random.uniform(0, kLongestDelayS);
+  if (random.chance(0.4)) {
+    const double time_constant_s = random.uniform(0.12, 0.18);
+    conditions.easing = Easing(time_constant_s, random.uniform(11, 22));
+  }
   if (random.chance(0.35)) return conditions;
 
   // Lifting off into a strong wind, and the strongest gusts, decide the drift, yet they are rare.

@@ -114,13 +114,16 @@ void TakeoffEnvironment::step(std::span<const float> actions, std::span<float> r
 }
 
 void TakeoffEnvironment::deliver(int copy, int tick) {
-  const Copy& own = copies_[copy];
+  Copy& own = copies_[copy];
+  Conditions& conditions = own.flight->conditions;
   for (int late = own.flight->delay_ticks - tick, step = own.flight->steps; late >= 0 && step >= 0;
        late -= ticks_, --step) {
     if (late > 0) continue;
     const Command& command = own.commands[step % own.commands.size()];
     if (const auto* attitude = std::get_if<AttitudeCommand>(&command)) {
-      fleet_.aim(copy, {own.flight->estimator.true_attitude(attitude->q_WB), attitude->thrust_over_weight});
+      Quat q_WB = attitude->q_WB;
+      if (conditions.easing) q_WB = conditions.easing->follow(q_WB, step_s_, conditions.attitude_gain_per_s);
+      fleet_.aim(copy, {own.flight->estimator.true_attitude(q_WB), attitude->thrust_over_weight});
     } else {
       fleet_.command_rotors(copy, std::get<MotorCommand>(command).speeds);
     }

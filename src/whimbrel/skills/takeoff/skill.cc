@@ -15,6 +15,7 @@ constexpr double kSidestepMS = 1;
 constexpr double kLostM = 3;        // The study's training area. No policy has been farther from its line.
 constexpr double kLiftOffS = 8;     // Real autopilots take seconds to spin their motors up.
 constexpr double kSureShare = 0.9;  // The estimate must be well inside the goal for the truth to be.
+constexpr double kOvershootDeg = 9;
 constexpr double kExtraHoldS = 0.1;
 
 // The course of a take-off, whatever steers it.
@@ -44,6 +45,12 @@ class Takeoff : public Skill {
     lifted_ = lifted_ || observation.airborne || p_W.z() > start_z_m_ + kGoalRadiusM;
     if (now_s - outside_s_ >= options_.hold_s + kExtraHoldS) return {.state = Decision::State::kArrived};
     if ((aim_W_ - p_W).head<2>().norm() > kLostM) return give_up("blown off its line");
+    // An autopilot that overshoots its commands this far is swinging, and is safer left to itself.
+    const bool leans = options_.control == Options::Control::kAttitude && !options_.by_autopilot;
+    if (leans &&
+        degrees(tilt_of(observation.estimate->X_WB.rotation)) > options_.max_tilt_deg + kOvershootDeg) {
+      return give_up("swinging beyond its tilt limit");
+    }
     if (!lifted_ && now_s - *start_s_ > kLiftOffS) return give_up("could not lift off");
     return {steer(observation, aim_W_, sidestep_W), Decision::State::kFlying,
             inside ? "holding" : "climbing"};
