@@ -36,8 +36,8 @@ struct Job {
   std::string model;  // The model to fly: a path, or a skill's name.
   std::optional<int> flights;
   std::vector<std::string> settings;  // KEY=VALUE changes to the skill's options.
-  std::vector<std::string> compare;  // Baselines or other models, flown in the same scenarios.
-  std::vector<double> speeds_m_s;  // Also fly the scenarios at each of these.
+  std::vector<std::string> compare;   // Baselines or other models, flown in the same scenarios.
+  std::vector<double> speeds_m_s;     // Also fly the scenarios at each of these.
   ScenarioRequest scenario;           // Its seed and flight number are set for each flight.
 };
 

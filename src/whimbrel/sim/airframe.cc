@@ -88,7 +88,8 @@ double Airframe::hover_speed() const {
 }
 
 double Airframe::hover_drag_per_s() const {
-  return rotor_drag_kg_per_rad * static_cast<double>(rotors.size()) * hover_speed() * top_speed_rad_s / mass_kg;
+  return rotor_drag_kg_per_rad * static_cast<double>(rotors.size()) * hover_speed() * top_speed_rad_s /
+         mass_kg;
 }
 
 double Airframe::reach_m() const {

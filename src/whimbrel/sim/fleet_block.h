@@ -18,8 +18,8 @@ struct alignas(64) FleetBlock {
   Several<3> velocity_W;
   Several<4> q_WB;  // In the order x, y, z, w.
   Several<3> rate_B;
-  Lanes on_floor;     // 1 or 0.
-  Lanes impact_m_s;   // The highest speed at which it has met the floor since it was placed.
+  Lanes on_floor;    // 1 or 0.
+  Lanes impact_m_s;  // The highest speed at which it has met the floor since it was placed.
   Several<3> wind_W;
   Several<4> floor_W;  // The centre of mass keeps normal . position >= offset.
 

@@ -20,8 +20,8 @@ struct Goal {
 struct Needs {
   std::optional<Pinhole> camera;  // The model's view: frames arrive with this field of view and shape.
   double decisions_per_s = 10;
-  double launch_height_m = 1;  // Zero if the skill lifts off by itself.
-  double usual_speed_m_s = 3;  // The goal's speed if the user names none.
+  double launch_height_m = 1;           // Zero if the skill lifts off by itself.
+  double usual_speed_m_s = 3;           // The goal's speed if the user names none.
   std::optional<double> sight_range_m;  // A simulated camera must draw nothing beyond this.
 };
 

@@ -111,8 +111,7 @@ void Scene::build(Layer& layer, bool for_sight) const {
         attach_mesh(layer.scene, mesh, object.X_WO, for_sight);
         layer.first_part.push_back(layer.parts.size());
       }
-      layer.parts.push_back(
-          {&mesh, id, linear.inverse().transpose(), std::abs(linear.determinant())});
+      layer.parts.push_back({&mesh, id, linear.inverse().transpose(), std::abs(linear.determinant())});
     }
   }
   rtcCommitScene(layer.scene);
