@@ -29,7 +29,8 @@ std::span<Value> span_of(const Array<Value>& array, int size, const char* name) 
 void construct(TakeoffEnvironment* self, int copies, uint64_t seed, const std::string& recipe,
                const std::string& airframe, std::optional<double> wind_m_s) {
   if (copies < 1 || copies > 1'000'000) throw InputError("copies must be from 1 to 1000000");
-  if (wind_m_s && !(*wind_m_s >= 0 && *wind_m_s <= 40)) throw InputError("wind_m_s must be from 0 to 40");
+  if (wind_m_s && (std::isnan(*wind_m_s) || *wind_m_s < 0 || *wind_m_s > 40))
+    throw InputError("wind_m_s must be from 0 to 40");
   const Config loaded = Config::load(find_resource("recipes", recipe, ".yaml"), "recipes");
   new (self) TakeoffEnvironment(takeoff::Task::parse(loaded, load_airframe(airframe), wind_m_s), copies,
                                 Random(seed, "python"));

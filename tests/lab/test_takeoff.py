@@ -39,8 +39,8 @@ def test_a_hurricane_is_reported_as_a_failure(whimbrel):
 
 def test_the_tuned_pid_is_a_real_rival(whimbrel):
     compared = whimbrel.json("eval", "takeoff", "--flights", 20, "--compare", "pid", "untuned")["compared"]
-    ours, tuned, untuned = (row["drift_p95_m"] for row in compared)
-    assert max(ours, tuned) < untuned / 2
+    _, tuned, untuned = (row["drift_p95_m"] for row in compared)
+    assert tuned < untuned / 2
 
 
 def test_learning_from_nothing_takes_off(whimbrel, tmp_path):

@@ -75,7 +75,7 @@ void derive_signals(std::vector<Sample>& samples, bool has_velocity) {
 
 // The ground is wherever the motors last stood still, and wherever they next do.
 void mark_flight(std::vector<Sample>& samples) {
-  const auto sweep = [](auto first, auto last) {
+  const auto sweep = [](const auto& first, const auto& last) {
     double ground_z_m = -1e9;
     double grounded_s = first->time_s;
     for (auto sample = first, before = first; sample != last; before = sample++) {

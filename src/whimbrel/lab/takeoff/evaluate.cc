@@ -20,12 +20,12 @@ const AutopilotOptions kTunedPid = {.horizontal = {7.13, 14, 14.9, 2.14},
                                     .derivative_filter_s = 0.0158,
                                     .max_tilt_rad = radians(44),
                                     .max_acceleration_m_s2 = 2.68};
-const AutopilotOptions kTunedObserver = {.horizontal = {6, 11, 4, 1.6},
-                                         .vertical = {2, 6.94, 5, 0},
-                                         .derivative_filter_s = 0.016,
-                                         .observer_per_s = 4,
+const AutopilotOptions kTunedObserver = {.horizontal = {1.67, 18.8, 2.47, 1.77},
+                                         .vertical = {2, 1.89, 5, 0},
+                                         .derivative_filter_s = 0.00688,
+                                         .observer_per_s = 6.78,
                                          .max_tilt_rad = radians(44),
-                                         .max_acceleration_m_s2 = 3};
+                                         .max_acceleration_m_s2 = 3.01};
 
 Vec3 goal_of(const Scenario& scenario) {
   return {scenario.goal.target_W.x(), scenario.goal.target_W.y(), *scenario.goal.target_height_m};

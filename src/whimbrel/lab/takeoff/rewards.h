@@ -18,11 +18,11 @@ struct Move {
 struct Costs {
   static Costs parse(const Config& config);
 
-  double drift = 16;
-  double drift_knee_m = 0.05;  // The cost of less drift than this is quadratic.
-  double climb = 0.4;
+  double drift = 30;
+  double drift_knee_m = 0.12;  // The cost of less drift than this is quadratic.
+  double climb = 1.5;
   double action_change = 0.02;
-  double turning = 0.005;
+  double turning = 0.008;
 };
 
 double default_reward(const Move& move, const Costs& costs);

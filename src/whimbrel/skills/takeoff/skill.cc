@@ -79,8 +79,11 @@ class ByAutopilot : public Takeoff {
 
  private:
   Command steer(const Observation& observation, const Vec3& aim_W, const Vec2& sidestep_W) override {
-    const double below_m = aim_W.z() - observation.estimate->X_WB.position.z();
-    return VelocityCommand{{sidestep_W.x(), sidestep_W.y(), wanted_climb_m_s(below_m)}};
+    // PX4 does not hold position under velocity commands, so this stands in for its position loop.
+    constexpr double kPositionGainPerS = 0.95;
+    const Vec3 error_W = aim_W - observation.estimate->X_WB.position;
+    const Vec2 level_W = sidestep_W + kPositionGainPerS * error_W.head<2>();
+    return VelocityCommand{{level_W.x(), level_W.y(), wanted_climb_m_s(error_W.z())}};
   }
 };
 
