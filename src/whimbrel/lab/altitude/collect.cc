@@ -39,8 +39,8 @@ struct Plan {
             radians(camera["fov_deg"].number(20, 150))};
     const Config config = job.recipe["collect"];
     config.allow_keys({"count", "per_world", "capture_width", "supersampled_share", "levelled_share",
-                       "plain_share", "depth_grid", "depth_range_m", "obstacle_m", "too_high_m", "tilt_deg",
-                       "roll_deg", "clear_cut_only"});
+                       "plain_share", "low_share", "depth_grid", "depth_range_m", "obstacle_m", "too_high_m",
+                       "tilt_deg", "roll_deg", "clear_cut_only"});
     config.read("count", count, 1, 100'000'000);
     count = job.count.value_or(count);
     config.read("per_world", per_world, 1, 10'000);
@@ -51,6 +51,7 @@ struct Plan {
     config.read("supersampled_share", supersampled_share, 0, 1);
     config.read("levelled_share", levelled_share, 0, 1);
     config.read("plain_share", plain_share, 0, 1);
+    config.read("low_share", viewpoints.low_share, 0, 1);
     if (config["depth_grid"]) {
       const std::vector<double> sides = config["depth_grid"].numbers(2, 1, std::min(lens.width, lens.height));
       depth_grid = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};

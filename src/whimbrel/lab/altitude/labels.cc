@@ -28,7 +28,8 @@ std::array<float, 3> nearest_in_ways(const World& world, const Pose& X_WC, const
     for (int column = 0; column < rays.width; ++column, ray_L += per_column_L) {
       const Eigen::Vector3f p_L = frame.depth_m.at<float>(row, column) * ray_L;
       const float size = std::max(std::abs(p_L.y()), std::abs(p_L.z())) / kHalfSizeM;
-      if (!(size < kSizes.back() && p_L.x() > 0 && p_L.x() < nearest_m[0])) continue;
+      const bool in_way = size < kSizes.back() && p_L.x() > 0 && p_L.x() < nearest_m[0];
+      if (!in_way) continue;
       // Ground is in the way only where it rises to the camera's own height.
       if (p_L.z() < 0 && world.objects[frame.objects.at<int>(row, column)].kind == Kind::kGround) continue;
       for (size_t i = 0; i < kSizes.size(); ++i) {
@@ -74,7 +75,8 @@ cv::Mat nearest_depth_grid(const cv::Mat& depth_m, double horizontal_fov_rad, co
     Vec3 ray_L = q_LC * rays.unproject(0.5, row + 0.5);
     for (int column = 0; column < rays.width; ++column, ray_L += per_column_L) {
       const double depth = depth_m.at<float>(row, column) * ray_L.x();
-      if (!(depth > 0 && depth < range_m)) continue;
+      const bool in_range = depth > 0 && depth < range_m;
+      if (!in_range) continue;
       const cv::Point cell(cvFloor(0.5 * grid.width - cells_per_slope.x() * ray_L.y() / ray_L.x()),
                            cvFloor(0.5 * grid.height - cells_per_slope.y() * ray_L.z() / ray_L.x()));
       if (cv::Rect({}, grid).contains(cell))

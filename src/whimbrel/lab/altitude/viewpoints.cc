@@ -78,6 +78,47 @@ std::optional<Viewpoint> indoors(const Scene& scene, Random& random) {
       X_WO * p_O, {0, 0, along_rad + random.normal(0, random.chance(0.7) ? 0.15 : 1.5)}, "indoors"};
 }
 
+// Along the foot of a building.
+std::optional<Viewpoint> along_wall(const Scene& scene, const Obstacles& obstacles, Random& random) {
+  const Eigen::AlignedBox3d& box = obstacles.pick(random);
+  if (box.sizes().minCoeff() < 4) return std::nullopt;
+  const Vec2 outwards_W = heading(random.uniform(-kPi, kPi));
+  const Vec2 from_W = box.center().head<2>() + 0.55 * box.sizes().head<2>().norm() * outwards_W;
+  const Vec3 eye_W(from_W.x(), from_W.y(), obstacles.ground_at(from_W) + random.log_uniform(0.35, 1.5));
+  const auto wall = scene.cast(eye_W, {-outwards_W.x(), -outwards_W.y(), 0}, 40);
+  if (!wall || std::abs(wall->normal_W.z()) > 0.3) return std::nullopt;
+  const double side_rad = random.chance(0.5) ? kPi / 2 : -kPi / 2;
+  const double yaw_rad =
+      std::atan2(wall->normal_W.y(), wall->normal_W.x()) + side_rad + random.normal(0, 0.2);
+  return Viewpoint{wall->point_W + random.log_uniform(0.8, 6) * wall->normal_W, {0, 0, yaw_rad}, "street"};
+}
+
+// Turns the view into one of a nearby person, or failing that of some other small thing, from the same
+// heading.
+void face_small_thing(const Scene& scene, Viewpoint& view, Random& random) {
+  const Object* best = nullptr;
+  double best_m = 15;
+  for (const Object& object : scene.world().objects) {
+    const Vec3 p_WO = object.X_WO.translation().cast<double>();
+    const double distance_m = (p_WO - view.position_W).norm() + (object.name.starts_with("person") ? 0 : 9);
+    if (object.kind == Kind::kOther && distance_m < best_m) best = &object, best_m = distance_m;
+  }
+  if (best == nullptr) return;
+  const Vec2 forward_W = heading(view.roll_pitch_yaw_rad.z());
+  const double distance_m = random.log_uniform(0.7, 6);
+  view.position_W.head<2>() = best->X_WO.translation().head<2>().cast<double>() - distance_m * forward_W +
+                              random.normal(0, 0.3) * Vec2(-forward_W.y(), forward_W.x());
+}
+
+// Near the ground, where a small vehicle meets corridors, facades and people.
+std::optional<Viewpoint> low_down(const Scene& scene, const Obstacles& obstacles, bool inside, bool at_thing,
+                                  Random& random) {
+  std::optional<Viewpoint> view = inside ? indoors(scene, random) : std::nullopt;
+  if (!view && !obstacles.empty()) view = along_wall(scene, obstacles, random);
+  if (view && at_thing) face_small_thing(scene, *view, random);
+  return view;
+}
+
 bool can_fly_at(const Scene& scene, const Obstacles& obstacles, const Viewpoint& view, Random& random) {
   const Vec3& position_W = view.position_W;
   if (position_W.z() < obstacles.ground_at(position_W.head<2>()) + 0.3 || scene.nearest(position_W, 0.28))
@@ -100,10 +141,13 @@ Viewpoint draw_viewpoint(const Scene& scene, const Obstacles& obstacles, const V
                          Random random) {
   const bool at_obstacle = random.chance(0.65) && !obstacles.empty();
   const double choice = random.uniform();
-  const bool inside = random.chance(0.1);
+  const bool low = random.chance(rules.low_share);
+  const bool inside = random.chance(0.6);
+  const bool at_thing = random.chance(0.4);
   for (int attempt = 0; attempt < 1000; ++attempt) {
-    const std::optional<Viewpoint> hall = inside && attempt < 10 ? indoors(scene, random) : std::nullopt;
-    Viewpoint view = hall          ? *hall
+    const std::optional<Viewpoint> down =
+        low && attempt < 20 ? low_down(scene, obstacles, inside, at_thing, random) : std::nullopt;
+    Viewpoint view = down          ? *down
                      : at_obstacle ? facing_obstacle(scene, obstacles, random)
                                    : anywhere(scene, obstacles, rules, choice, random);
     if (!can_fly_at(scene, obstacles, view, random)) continue;

@@ -9,6 +9,7 @@ namespace whimbrel::altitude {
 
 struct ViewpointRules {
   double too_high_m = 20;
+  double low_share = 0.1;          // Of views from near the ground, indoors and out.
   double tilt_rad = radians(35);   // The most roll and pitch.
   std::optional<double> roll_rad;  // Every view is rolled by just this, to the left or right.
 };

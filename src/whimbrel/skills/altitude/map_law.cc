@@ -16,10 +16,13 @@ constexpr double kArrivedM = 0.5;
 constexpr double kHeightGainPerS = 2;
 constexpr double kAccelerationMS2 = 3;  // More would pitch the camera down, away from what is ahead.
 constexpr double kFirstLookS = 0.4;
-constexpr double kStuckS = 25;
+constexpr double kStuckS = 20;
 
 // The rangefinder's single beam alone takes the vehicle no nearer than this to what it meets.
 constexpr double kBeamOnlyM = 7;
+
+constexpr double kSpareM = 0.5;
+constexpr double kHighSpareM = 2;
 constexpr double kFarTooHighM = 32;
 constexpr double kGlideSlope = 0.7;  // The lowest that the camera sees ahead.
 
@@ -40,9 +43,10 @@ class MapLaw : public Law {
         allowance_over(Profile::along_lane(memory_, p_RB, reach_m), p_RB.z(), goal_.speed_m_s, options_);
     Move move;
     Vec2 level(allowance.speed_m_s, std::clamp(-1.2 * p_RB.y(), -1.0, 1.0));
-    if (options_.pass_around) steer_around(now, allowance, level, move);
-    const double rise_m = wanted_height(sight, now, allowance) - p_RB.z();
-    level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(sight, now, rise_m),
+    if (options_.pass_around && !coming_down_ && !far_above_everything(now))
+      steer_around(now, allowance, level, move);
+    const double rise_m = wanted_height(now, allowance) - p_RB.z();
+    level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(now, rise_m),
                           last_forward_m_s_ + kAccelerationMS2 * (now.time_s - last_time_s_)});
     last_forward_m_s_ = std::max(level.x(), 0.0);
     last_time_s_ = now.time_s;
@@ -57,13 +61,22 @@ class MapLaw : public Law {
   void remember(const Sight& sight, const Situation& now) {
     memory_.move_to(now.X_RB.position);
     if (sight.is_new) {
+      horizon_ += 0.2 * (sight.horizon - horizon_);
       const std::vector<cv::Mat>& depth = sight.prediction.maps.at("depth");
-      memory_.see(
-          DepthBands::from_network(depth[0], depth[1], cells_in_view(sight.lens, sight.q_CS, depth[0].size()),
-                                   options_.caution),
-          sight.lens, sight.X_RC, options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
+      DepthBands::View view{sight.lens, sight.X_RC.rotation,
+                            cells_in_view(sight.lens, sight.q_CS, depth[0].size())};
+      if (far_above_everything(now)) view.above_surface_m = std::numeric_limits<double>::infinity();
+      if (now.surface_met) view.above_surface_m = sight.X_RC.position.z() - now.surface_R->z();
+      const DepthBands bands = DepthBands::from_network(depth[0], depth[1], view, options_.caution);
+      memory_.see(bands, sight.lens, sight.X_RC,
+                  options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
+      if (options_.pass_around) sidestepper_.survey(bands, sight.lens, sight.X_RC, memory_);
     }
-    if (now.surface_met) memory_.touch(*now.surface_R);
+    if (!now.surface_met) return;
+    const bool beam_went_through = memory_.surface_below_m().value_or(-1e9) > now.surface_R->z() + 3;
+    const double moved_m = std::abs(now.velocity_R.x()) * (now.time_s - last_time_s_);
+    beam_through_m_ = std::clamp(beam_through_m_ + (beam_went_through ? moved_m : -0.5 * moved_m), 0.0, 4.0);
+    memory_.touch(*now.surface_R);
   }
 
   void steer_around(const Situation& now, Allowance& allowance, Vec2& level, Move& move) {
@@ -75,14 +88,16 @@ class MapLaw : public Law {
       return;
     }
     level = *steered;
-    if (!around_height_m_)
-      around_height_m_ = now.surface_met ? std::min(p_RB.z() - now.surface_R->z(), 3.0) : 0;
-    // It keeps its height, and follows the ground where a rangefinder shows it.
-    allowance.climb_to_m = now.surface_met
-                               ? now.surface_R->z() + std::max(*around_height_m_, options_.clearance_m)
-                               : std::min(allowance.climb_to_m, p_RB.z());
-    allowance.descend_to_m = std::max(allowance.climb_to_m, std::min(allowance.descend_to_m, p_RB.z()));
-    move.yaw_rad = std::clamp(0.5 * std::atan2(level.y(), level.x() + 0.5), -radians(30), radians(30));
+    // It keeps its height, and steps up only for low things and rising ground.
+    if (!around_height_m_) around_height_m_ = p_RB.z();
+    const double height_m = Sidestepper::low_thing_ahead(memory_) ? p_RB.z() + 0.3 : p_RB.z();
+    if (now.surface_met)
+      around_height_m_ = std::max(*around_height_m_, now.surface_R->z() + options_.launch_height_m);
+    allowance.climb_to_m = std::clamp(height_m, *around_height_m_, *around_height_m_ + 1.5);
+    allowance.descend_to_m = std::max(allowance.descend_to_m, allowance.climb_to_m);
+    // It looks a little towards where it is going.
+    look_aside_rad_ += 0.15 * (radians(25) * level.y() - look_aside_rad_);
+    move.yaw_rad = look_aside_rad_;
     if (std::abs(level.y()) > 0.4) move.status = level.y() < 0 ? "going right" : "going left";
   }
 
@@ -90,31 +105,44 @@ class MapLaw : public Law {
     return remaining_m < 1 ? 1.3 * remaining_m : std::max(stopping_speed(remaining_m), 1.3);
   }
 
+  // No echo is also what water or a broken sensor gives, so the camera or the altimeter must agree.
+  bool far_above_everything(const Situation& now) const {
+    if (now.surface_met) return false;
+    const bool high = now.X_RB.position.z() > kFarTooHighM;
+    return now.surface_R ? high || horizon_ > 0.9 : horizon_ > (high ? 0.4 : 0.9);
+  }
+
   // From far too high it first comes straight down, and saves the way that is left for a glide that it can
   // see.
-  double glide_speed(const Sight& sight, const Situation& now, double rise_m) {
+  double glide_speed(const Situation& now, double rise_m) {
     const Vec3& p_RB = now.X_RB.position;
     const double above_m = now.surface_R ? p_RB.z() - now.surface_R->z() : 0;
-    const bool out_of_range = !now.surface_met && sight.horizon > 0.9;
+    const bool out_of_range = far_above_everything(now);
     coming_down_ =
         !goal_.target_height_m && (out_of_range || above_m > (coming_down_ ? kBeamOnlyM + 1 : kFarTooHighM));
-    if (!coming_down_ || rise_m > -0.3) return goal_.speed_m_s;
+    if (!coming_down_ || rise_m > -0.3 || p_RB.x() > -1) return goal_.speed_m_s;
     const double to_lose_m = std::max(above_m, out_of_range ? kFarTooHighM : 0) - kBeamOnlyM;
     const double spare_m = -p_RB.x() - to_lose_m / kGlideSlope;
     return std::max(0.0, options_.descent_m_s / kGlideSlope + 0.3 * spare_m);
   }
 
-  double wanted_height(const Sight& sight, const Situation& now, const Allowance& allowance) {
+  double wanted_height(const Situation& now, const Allowance& allowance) {
     const Vec3& p_RB = now.X_RB.position;
     double unseen_m = allowance.seen_to_m;
-    // No echo is also what water or a broken sensor gives, so it counts only if the camera agrees.
     if (now.surface_met) {
       unseen_m = std::min(unseen_m, now.surface_R->z() + kBeamOnlyM);
-    } else if (sight.horizon > 0.9) {
+    } else if (far_above_everything(now)) {
       unseen_m = std::min(unseen_m, p_RB.z() - 2);
     }
-    double lowest_m = std::min(p_RB.z(), std::max(allowance.descend_to_m, unseen_m));
+    // Things below are judged less well than things ahead, so it leaves more room going down than going up.
+    const double spare_m = coming_down_ ? kHighSpareM : kSpareM;
+    double lowest_m = std::min(p_RB.z(), std::max(allowance.descend_to_m + spare_m, unseen_m));
     double needed_m = allowance.climb_to_m;
+    // Bare ground can seem far nearer than it is. Once the beam has gone through it for a stretch, the beam
+    // wins.
+    if (coming_down_ && now.surface_met && p_RB.x() > -1 && beam_through_m_ > 1.5) {
+      lowest_m = needed_m = std::min(p_RB.z(), now.surface_R->z() + kBeamOnlyM);
+    }
     if (now.surface_met) needed_m = std::max(needed_m, now.surface_R->z() + options_.clearance_m);
 
     if (goal_.target_height_m) {
@@ -131,32 +159,25 @@ class MapLaw : public Law {
   // The last few metres down are flown gently, and stop short of whatever is beneath.
   double final_height(const Situation& now) const {
     const double z = now.X_RB.position.z();
-    double floor_m = now.surface_met ? now.surface_R->z() : -std::numeric_limits<double>::infinity();
-    const Memory::Cell& centre = memory_.centre();
-    for (int below = 1; !now.surface_met && below <= Memory::kBelow; ++below) {
-      if (memory_.occupied(centre.x(), centre.y(), centre.z() - below)) {
-        floor_m = std::max(floor_m, Memory::metres(centre.z() - below));
-      }
-    }
+    const double floor_m = now.surface_met ? now.surface_R->z() : memory_.surface_below_m().value_or(-1e9);
     const double height_m = std::max(*goal_.target_height_m, floor_m + 0.6);
     return height_m > z ? height_m : z + 0.6 * (height_m - z);
   }
 
   void describe(const Situation& now, double rise_m, Move& move) {
     const Vec3& p_RB = now.X_RB.position;
-    // Coming down from high counts as progress too.
-    const double left_m = p_RB.head<2>().norm() + (coming_down_ || over_target_ ? p_RB.z() : 0);
-    if (!last_progress_ || left_m < last_progress_->left_m - 0.5 ||
-        left_m > last_progress_->left_m + kFarTooHighM) {
-      last_progress_ = {left_m, now.time_s};
+    const double left_m = p_RB.head<2>().norm();
+    const bool changing_height = (coming_down_ && rise_m < -0.3) || (over_target_ && std::abs(rise_m) > 0.3);
+    if (left_m < nearest_m_ - 0.5 || changing_height) {
+      nearest_m_ = std::min(nearest_m_, left_m);
+      progress_s_ = now.time_s;
     }
     const bool settled = std::abs(rise_m) < 0.2 || (!over_target_ && !coming_down_);
     if (p_RB.head<2>().norm() < kArrivedM && settled && now.velocity_R.head<2>().norm() < 1) {
       const bool blocked = goal_.target_height_m && p_RB.z() > *goal_.target_height_m + 1.2;
       move = {.state = blocked ? Decision::State::kGaveUp : Decision::State::kArrived,
               .status = blocked ? "the target is beneath a surface" : "arrived"};
-    } else if (now.time_s >
-               last_progress_->time_s + kStuckS * (options_.pass_around ? 3 : 1) + 1 / goal_.speed_m_s) {
+    } else if (now.time_s > progress_s_ + kStuckS * (options_.pass_around ? 3 : 1) + 1 / goal_.speed_m_s) {
       move = {.state = Decision::State::kGaveUp, .status = "no way ahead"};
     } else if (move.status.empty()) {
       move.status = move.velocity_R.x() < -0.3 ? "backing"
@@ -166,18 +187,18 @@ class MapLaw : public Law {
     }
   }
 
-  struct Progress {
-    double left_m;
-    double time_s;
-  };
-
   Goal goal_;
   Options options_;
   Memory memory_;
   Sidestepper sidestepper_;
   std::optional<double> facing_since_s_;
   std::optional<double> around_height_m_;
-  std::optional<Progress> last_progress_;
+  double nearest_m_ = 1e9;
+  double progress_s_ = 0;
+  double horizon_ = 0;  // The class's probability over the last half second.
+  double look_aside_rad_ = 0;
+  double beam_through_m_ =
+      0;  // For how much of the recent way the beam has gone through a remembered surface.
   double last_forward_m_s_ = 0;
   double last_time_s_ = 0;
   bool coming_down_ = false;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace whimbrel::altitude {
 namespace {
@@ -10,54 +9,26 @@ namespace {
 const Memory::Cell kLowest(-Memory::kBehind, -Memory::kAside, -Memory::kBelow);
 const Memory::Cell kHighest(Memory::kAhead, Memory::kAside, Memory::kAbove);
 
-// Nearer than this, a cube spans several of the image's cells, and a pole could hide between two cubes.
-constexpr float kWideCubeM = 4.5F;
-constexpr float kNoSurfaceM = 1e6F;
+// An outline against the sky is far surer than a depth judged against the ground. So a cube that has had sky
+// behind it this often, from this near, stays free once the camera has risen above it.
 
-// A network that is less sure than this, as in fog or before a blank wall, is not believed either way.
-constexpr float kSureScale = 0.25F;
-constexpr float kGuessScale = 0.8F;
+constexpr float kSkySureM = 9;
 
-DepthBands widened(const DepthBands& bands) {
-  DepthBands wide = bands;
-  for (size_t i = 0; i < bands.cells.size(); ++i) {
-    const size_t column = i % bands.columns;
-    for (const size_t beside :
-         {column > 0 ? i - 1 : i, std::cmp_less(column + 1, bands.columns) ? i + 1 : i}) {
-      if (bands.cells[beside].near_m < 0.8F * wide.cells[i].near_m) wide.cells[i] = bands.cells[beside];
-    }
-  }
-  return wide;
-}
+// A thing that is flown straight at keeps its place in the image, and the network may put it ever farther
+// off. So the first sighting is given up slowly, unless sky shows through it.
+constexpr float kClearRate = 0.6F;
+constexpr float kGiveUpRate = 0.12F;
+constexpr float kSkyRate = 0.5F;
 
 }  // namespace
 
-DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log_scale,
-                                    const cv::Mat_<uint8_t>& in_view, double caution) {
-  constexpr auto kCellM = static_cast<float>(Memory::kCellM);
-  DepthBands bands{log_depth.cols, log_depth.rows};
-  bands.cells.reserve(log_depth.total());
-  for (int row = 0; row < log_depth.rows; ++row) {
-    for (int column = 0; column < log_depth.cols; ++column) {
-      if (in_view(row, column) == 0) {
-        bands.cells.push_back({0, kNoSurfaceM, kNoSurfaceM});
-        continue;
-      }
-      const float depth = std::exp(log_depth.at<float>(row, column));
-      const float scale = std::exp(log_scale.at<float>(row, column));
-      const float spread = 1 + static_cast<float>(caution) * std::min(scale, kGuessScale);
-      const float near_m = depth / spread - 0.5F * kCellM;
-      const float doubt = std::clamp((scale - kSureScale) / (kGuessScale - kSureScale), 0.F, 1.F);
-      bands.cells.push_back({near_m * (1 - doubt), near_m, depth * std::min(spread, 1.25F) + 1.5F * kCellM});
-    }
-  }
-  return bands;
-}
-
-void Memory::forget(const Cell& low, const Cell& high) {
+void Memory::fill(const Cell& low, const Cell& high, float belief) {
   for (int x = low.x(); x <= high.x(); ++x) {
     for (int y = low.y(); y <= high.y(); ++y) {
-      for (int z = low.z(); z <= high.z(); ++z) belief_[index(x, y, z)] = 0;
+      for (int z = low.z(); z <= high.z(); ++z) {
+        belief_[index(x, y, z)] = belief;
+        seen_against_sky_[index(x, y, z)] = 0;
+      }
     }
   }
 }
@@ -72,17 +43,17 @@ void Memory::move_to(const Vec3& p_R) {
     } else {
       high[axis] = std::min(high[axis], centre_[axis] + kLowest[axis] - 1);
     }
-    forget(low, high);
+    fill(low, high, 0);
   }
   centre_ = next;
 }
 
 void Memory::see(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC, int cells_aside) {
-  const DepthBands wide = widened(bands);
   const auto columns = static_cast<float>(bands.columns);
   const auto rows = static_cast<float>(bands.rows);
   const auto focal_u = static_cast<float>(lens.focal_px() * columns / lens.width);
   const auto focal_v = static_cast<float>(lens.focal_px() * rows / lens.height);
+  const int level = cell_of(X_RC.position).z();
   const Pose X_CR = X_RC.inverse();
   const Eigen::Vector3f step_C = (X_CR.rotation * Vec3(0, 0, kCellM)).cast<float>();
   for (int x = centre_.x() - 2; x <= centre_.x() + kAhead; ++x) {
@@ -96,17 +67,38 @@ void Memory::see(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC,
         const float u = 0.5F * columns - focal_u * p_C.y() * inverse;
         const float v = 0.5F * rows - focal_v * p_C.z() * inverse;
         if (u < 0 || u >= columns || v < 0 || v >= rows) continue;
-        const DepthBands& seen = depth < kWideCubeM ? wide : bands;
-        const DepthBands::Band& band = seen.cells[static_cast<int>(v) * seen.columns + static_cast<int>(u)];
+
+        const DepthBands::Band& band = bands.cells[static_cast<int>(v) * bands.columns + static_cast<int>(u)];
         if (depth > band.far_m || (depth > band.free_m && depth < band.near_m)) continue;
-        const float evidence = depth < band.near_m ? -1.F : 1.F;
         float& belief = belief_[index(x, y, z)];
-        // It is quicker to believe in a surface than to give one up.
-        const float weight = std::clamp(2.5F * inverse, 0.15F, 0.45F) * (evidence > 0 ? 1.F : 0.6F);
-        belief += weight * (evidence - belief);
+        uint8_t& sightings = seen_against_sky_[index(x, y, z)];
+        const float weight = std::clamp(2.5F * inverse, 0.15F, 0.45F);
+        if (depth < band.near_m) {
+          belief += weight *
+                    (band.sky             ? kSkyRate
+                     : belief > kOccupied ? kGiveUpRate
+                                          : kClearRate) *
+                    (-1 - belief);
+          if (band.sky && depth < kSkySureM && sightings < kSkySightings) ++sightings;
+        } else if (sightings < kSkySightings) {
+          belief += weight * band.trust * (1 - belief);
+        } else if (z > level && band.trust > 0.7F) {
+          sightings = 0;
+        }
       }
     }
   }
+}
+
+std::optional<double> Memory::surface_below_m() const {
+  for (int z = centre_.z() - 1; z >= centre_.z() - kBelow; --z) {
+    if (occupied(centre_.x(), centre_.y(), z)) return metres(z);
+  }
+  return std::nullopt;
+}
+
+void Memory::clear(const Eigen::AlignedBox3d& box_R) {
+  fill(cell_of(box_R.min()).max(centre_ + kLowest), cell_of(box_R.max()).min(centre_ + kHighest), -1);
 }
 
 void Memory::touch(const Vec3& p_R) {

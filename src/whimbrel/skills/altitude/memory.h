@@ -1,30 +1,11 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
+#include <cstdint>
 #include <vector>
 
-#include "whimbrel/core/frames.h"
-#include "whimbrel/core/pinhole.h"
+#include "whimbrel/skills/altitude/depth_bands.h"
 
 namespace whimbrel::altitude {
-
-// For each cell of a grid over the image: the depth up to which space is surely free, and the depths between
-// which the nearest surface is thought to be. Of the rest, the frame says nothing.
-struct DepthBands {
-  struct Band {
-    float free_m;
-    float near_m;
-    float far_m;
-  };
-
-  int columns = 0;
-  int rows = 0;
-  std::vector<Band> cells;
-
-  // From the network's log depth and the log of its error's scale.
-  static DepthBands from_network(const cv::Mat& log_depth, const cv::Mat& log_scale,
-                                 const cv::Mat_<uint8_t>& in_view, double caution);
-};
 
 // What has been seen around the vehicle, in the route's frame: a block of cubes that moves along with it.
 // New sightings outweigh old ones. That cures depth's uncertain scale, since the error in a roof's height
@@ -49,6 +30,9 @@ class Memory {
   // Updates the cubes up to `cells_aside` to either side of the centre.
   void see(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC, int cells_aside);
 
+  // Space that is known to be free by other means.
+  void clear(const Eigen::AlignedBox3d& box_R);
+
   // A surface that a rangefinder has met.
   void touch(const Vec3& p_R);
 
@@ -56,7 +40,15 @@ class Memory {
   bool occupied(int x, int y, int z) const { return belief_[index(x, y, z)] > kOccupied; }
   bool free(int x, int y, int z) const { return belief_[index(x, y, z)] < kFree; }
 
+  bool cleared(int x, int y, int z) const {
+    return seen_against_sky_[index(x, y, z)] >= kSkySightings && !occupied(x, y, z);
+  }
+
+  // The highest occupied cube straight below the centre.
+  std::optional<double> surface_below_m() const;
+
  private:
+  static constexpr int kSkySightings = 2;
   static constexpr int kSizeX = 64;
   static constexpr int kSizeY = 32;
   static constexpr int kSizeZ = 128;
@@ -66,10 +58,11 @@ class Memory {
   static size_t index(int x, int y, int z) {
     return ((x & (kSizeX - 1)) * kSizeY + (y & (kSizeY - 1))) * kSizeZ + (z & (kSizeZ - 1));
   }
-  void forget(const Cell& low, const Cell& high);
+  void fill(const Cell& low, const Cell& high, float belief);
 
   Cell centre_ = Cell::Zero();
   std::vector<float> belief_ = std::vector<float>(kSizeX * kSizeY * kSizeZ);  // -1 is free and 1 occupied.
+  std::vector<uint8_t> seen_against_sky_ = std::vector<uint8_t>(belief_.size());  // In how many frames.
 };
 
 }  // namespace whimbrel::altitude
