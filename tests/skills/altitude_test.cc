@@ -4,7 +4,9 @@
 
 #include <limits>
 
+#include "whimbrel/skills/altitude/gap.h"
 #include "whimbrel/skills/altitude/law.h"
+#include "whimbrel/skills/altitude/levelling.h"
 
 namespace whimbrel::altitude {
 namespace {
@@ -157,6 +159,39 @@ TEST(MapLaw, ClimbsAfterAllWhenThereIsNoWayRound) {
   const auto flight = Course{.boxes = {block(-20, -19, 6, -90, 90)}, .options = {.pass_around = true}}.fly();
   EXPECT_EQ(flight.last.state, Decision::State::kArrived);
   EXPECT_GT(flight.clearance_m, 0.55);
+}
+
+TEST(GapSurveyor, MeasuresAGapWhoseWallsSeemThreeTimesNearer) {
+  const Course course{.boxes = {block(-8, -7.9, 9, -3, 30), block(-8, -7.9, 9, -30, -5.2)},
+                      .depth_bias = 0.33};
+  GapSurveyor surveyor;
+  for (int step = 0; step < 50; ++step) {
+    const Pose X_RC{{-15, -0.08 * step, 3}};
+    const auto depth = course.look(X_RC).prediction.maps.at("depth");
+    const DepthBands::View view{kLens, X_RC.rotation, cv::Mat_<uint8_t>(depth[0].size(), 1)};
+    surveyor.see(DepthBands::from_network(depth[0], depth[1], view, 1), kLens, X_RC);
+  }
+  ASSERT_TRUE(surveyor.gap());
+  EXPECT_NEAR(surveyor.gap()->left.x(), -8, 0.7);
+  EXPECT_NEAR(surveyor.gap()->left.y(), -3, 0.25);
+  EXPECT_NEAR(surveyor.gap()->right.y(), -5.2, 0.35);
+}
+
+TEST(Levelling, PutsTheHorizonOnTheMiddleRow) {
+  const Pinhole lens{128, 96, kPi / 2};
+  const Quat q_WC = from_roll_pitch_yaw(0.4, 0.25, 2);
+  cv::Mat_<cv::Vec3b> tilted(lens.height, lens.width);
+  tilted.forEach([&](cv::Vec3b& pixel, const int* at) {
+    pixel = cv::Vec3b::all((q_WC * lens.unproject(at[1] + 0.5, at[0] + 0.5)).z() > 0 ? 255 : 0);
+  });
+  const cv::Mat_<cv::Vec3b> level = level_image(tilted, lens.horizontal_fov_rad, tilt_from_level(q_WC));
+  for (const int column : {30, 64, 98}) {
+    EXPECT_EQ(level(46, column)[0], 255);
+    EXPECT_EQ(level(49, column)[0], 0);
+  }
+  const auto in_view = cells_in_view(lens, tilt_from_level(q_WC), {32, 24});
+  EXPECT_EQ(in_view(0, 16), 0);
+  EXPECT_EQ(in_view(23, 16), 1);
 }
 
 TEST(ClassLaw, MakesTheStudysOneMoveForEachClass) {

@@ -17,6 +17,7 @@ constexpr double kHeightGainPerS = 2;
 constexpr double kAccelerationMS2 = 3;  // More would pitch the camera down, away from what is ahead.
 constexpr double kFirstLookS = 0.4;
 constexpr double kStuckS = 20;
+constexpr double kLongestSearchS = 55;  // For a way round, before it climbs after all.
 
 // The rangefinder's single beam alone takes the vehicle no nearer than this to what it meets.
 constexpr double kBeamOnlyM = 7;
@@ -83,8 +84,9 @@ class MapLaw : public Law {
     const Vec3& p_RB = now.X_RB.position;
     const std::optional<Vec2> steered =
         sidestepper_.steer(memory_, p_RB, goal_.speed_m_s, options_.standoff_m);
-    if (!steered) {
+    if (!steered || now.time_s > progress_s_ + kLongestSearchS) {
       options_.pass_around = false;
+      progress_s_ = now.time_s;
       return;
     }
     level = *steered;
@@ -112,8 +114,7 @@ class MapLaw : public Law {
     return now.surface_R ? high || horizon_ > 0.9 : horizon_ > (high ? 0.4 : 0.9);
   }
 
-  // From far too high it first comes straight down, and saves the way that is left for a glide that it can
-  // see.
+  // From far too high it first comes straight down, saving the way ahead for a glide that it can see.
   double glide_speed(const Situation& now, double rise_m) {
     const Vec3& p_RB = now.X_RB.position;
     const double above_m = now.surface_R ? p_RB.z() - now.surface_R->z() : 0;
@@ -138,8 +139,7 @@ class MapLaw : public Law {
     const double spare_m = coming_down_ ? kHighSpareM : kSpareM;
     double lowest_m = std::min(p_RB.z(), std::max(allowance.descend_to_m + spare_m, unseen_m));
     double needed_m = allowance.climb_to_m;
-    // Bare ground can seem far nearer than it is. Once the beam has gone through it for a stretch, the beam
-    // wins.
+    // Bare ground can seem far nearer than it is, so a beam that keeps going through it wins.
     if (coming_down_ && now.surface_met && p_RB.x() > -1 && beam_through_m_ > 1.5) {
       lowest_m = needed_m = std::min(p_RB.z(), now.surface_R->z() + kBeamOnlyM);
     }
@@ -177,7 +177,8 @@ class MapLaw : public Law {
       const bool blocked = goal_.target_height_m && p_RB.z() > *goal_.target_height_m + 1.2;
       move = {.state = blocked ? Decision::State::kGaveUp : Decision::State::kArrived,
               .status = blocked ? "the target is beneath a surface" : "arrived"};
-    } else if (now.time_s > progress_s_ + kStuckS * (options_.pass_around ? 3 : 1) + 1 / goal_.speed_m_s) {
+    } else if (now.time_s >
+               progress_s_ + kStuckS + (options_.pass_around ? kLongestSearchS : 0) + 1 / goal_.speed_m_s) {
       move = {.state = Decision::State::kGaveUp, .status = "no way ahead"};
     } else if (move.status.empty()) {
       move.status = move.velocity_R.x() < -0.3 ? "backing"
@@ -197,8 +198,7 @@ class MapLaw : public Law {
   double progress_s_ = 0;
   double horizon_ = 0;  // The class's probability over the last half second.
   double look_aside_rad_ = 0;
-  double beam_through_m_ =
-      0;  // For how much of the recent way the beam has gone through a remembered surface.
+  double beam_through_m_ = 0;  // How long the beam has been passing through a remembered surface.
   double last_forward_m_s_ = 0;
   double last_time_s_ = 0;
   bool coming_down_ = false;
