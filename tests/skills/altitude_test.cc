@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <limits>
+#include <opencv2/core.hpp>
 
 #include "whimbrel/skills/altitude/gap.h"
 #include "whimbrel/skills/altitude/law.h"

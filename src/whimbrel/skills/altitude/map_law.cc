@@ -44,6 +44,8 @@ class MapLaw : public Law {
         allowance_over(Profile::along_lane(memory_, p_RB, reach_m), p_RB.z(), goal_.speed_m_s, options_);
     Move move;
     Vec2 level(allowance.speed_m_s, std::clamp(-1.2 * p_RB.y(), -1.0, 1.0));
+    // It cannot see sideways, so it regains the route before it goes far along it.
+    if (std::abs(p_RB.y()) > 1.5) level.x() = std::min(level.x(), 0.2);
     if (options_.pass_around && !coming_down_ && !far_above_everything(now))
       steer_around(now, allowance, level, move);
     const double rise_m = wanted_height(now, allowance) - p_RB.z();
