@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <opencv2/core.hpp>
 
 namespace whimbrel::altitude {
 namespace {
@@ -41,7 +42,9 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
   const Vec3 corner_C = lens.unproject(0, 0);
   const Vec3 cell_C =
       (lens.unproject(lens.width, lens.height) - corner_C).cwiseQuotient(Vec3(1, bands.columns, bands.rows));
-  for (int row = 0; row < bands.rows; ++row) {
+  int guesses = 0;
+ std::vector<double> sure_below_m;
+ for (int row = 0; row < bands.rows; ++row) {
     for (int column = 0; column < bands.columns; ++column) {
       if (view.in_view(row, column) == 0) continue;
       const float depth = std::exp(log_depth.at<float>(row, column));
@@ -50,7 +53,9 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
       const float doubt = std::clamp((scale - kSureScale) / (kGuessScale - kSureScale), 0.F, 1.F);
       // The label is the cell's nearest point, which on level ground is at its lower edge.
       const double rise = up_C.dot(corner_C + cell_C.cwiseProduct(Vec3(0, column + 0.5, row + 1)));
-      Band& band = bands.cells[row * bands.columns + column];
+      guesses += doubt > 0.7F ? 1 : 0;
+ if (rise < -0.45 && doubt < 0.5F) sure_below_m.push_back(-rise * depth);
+ Band& band = bands.cells[row * bands.columns + column];
       band.free_m = (1 - doubt) * depth / (1 + kFreeScales * error) - kInFrontM;
       band.sky = rise > -0.01 && depth > kSkyM && doubt == 0;
 
@@ -62,6 +67,12 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
       band.near_m = depth / (1 + kNearScales * error) - kInFrontM;
       band.far_m = depth * std::min(1 + error, 1.25F) + kBehindM;
     }
+  }
+  bands.blind = guesses > 0.7 * cv::countNonZero(view.in_view);
+  if (std::ssize(sure_below_m) > bands.columns) {
+    const auto middle = sure_below_m.begin() + std::ssize(sure_below_m) / 2;
+    std::ranges::nth_element(sure_below_m, middle);
+    bands.ground_below_m = *middle;
   }
   return bands;
 }

@@ -29,6 +29,8 @@ struct DepthBands {
   int columns = 0;
   int rows = 0;
   std::vector<Band> cells;
+  bool blind = false;  // The network is only guessing, nearly everywhere: a blank wall, or a covered lens.
+  double ground_below_m = 0;  // How far down it puts what is in the lowest rows, of the cells it is sure of.
 
   // From the network's log depth and the log of its error's scale.
   static DepthBands from_network(const cv::Mat& log_depth, const cv::Mat& log_scale, const View& view,

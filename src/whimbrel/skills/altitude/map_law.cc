@@ -16,6 +16,7 @@ constexpr double kArrivedM = 0.5;
 constexpr double kHeightGainPerS = 2;
 constexpr double kAccelerationMS2 = 3;  // More would pitch the camera down, away from what is ahead.
 constexpr double kFirstLookS = 0.4;
+constexpr double kHoldHeightS = 2.5;
 constexpr double kStuckS = 20;
 constexpr double kLongestSearchS = 55;  // For a way round, before it climbs after all.
 
@@ -42,6 +43,10 @@ class MapLaw : public Law {
     const double reach_m = 1 - 0.85 * p_RB.x();
     Allowance allowance =
         allowance_over(Profile::along_lane(memory_, p_RB, reach_m), p_RB.z(), goal_.speed_m_s, options_);
+    if (blind_ > 0.45) {
+      allowance.speed_m_s = std::min(allowance.speed_m_s, 0.0);
+      allowance.climb_to_m = std::max(allowance.climb_to_m, p_RB.z() + 0.8);
+    }
     Move move;
     Vec2 level(allowance.speed_m_s, std::clamp(-1.2 * p_RB.y(), -1.0, 1.0));
     // It cannot see sideways, so it regains the route before it goes far along it.
@@ -63,6 +68,7 @@ class MapLaw : public Law {
  private:
   void remember(const Sight& sight, const Situation& now) {
     memory_.move_to(now.X_RB.position);
+ if (now.surface_met) lowest_surface_m_ = std::min(lowest_surface_m_, now.surface_R->z());
     if (sight.is_new) {
       horizon_ += 0.2 * (sight.horizon - horizon_);
       const std::vector<cv::Mat>& depth = sight.prediction.maps.at("depth");
@@ -73,6 +79,11 @@ class MapLaw : public Law {
       const DepthBands bands = DepthBands::from_network(depth[0], depth[1], view, options_.caution);
       memory_.see(bands, sight.lens, sight.X_RC,
                   options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
+      blind_ += 0.3 * ((bands.blind ? 1 : 0) - blind_);
+      // Ground that seems far beneath the lowest ground so far may be the top of a plain wall just ahead.
+      if (now.surface_met && bands.ground_below_m > 1.4 * (sight.X_RC.position.z() - lowest_surface_m_) + 1) {
+        hold_height_until_s_ = now.time_s + kHoldHeightS;
+      }
       if (options_.pass_around) sidestepper_.survey(bands, sight.lens, sight.X_RC, memory_);
     }
     if (!now.surface_met) return;
@@ -140,7 +151,8 @@ class MapLaw : public Law {
     // Things below are judged less well than things ahead, so it leaves more room going down than going up.
     const double spare_m = coming_down_ ? kHighSpareM : kSpareM;
     double lowest_m = std::min(p_RB.z(), std::max(allowance.descend_to_m + spare_m, unseen_m));
-    double needed_m = allowance.climb_to_m;
+    if (now.time_s < hold_height_until_s_ && !coming_down_) lowest_m = p_RB.z();
+ double needed_m = allowance.climb_to_m;
     // Bare ground can seem far nearer than it is, so a beam that keeps going through it wins.
     if (coming_down_ && now.surface_met && p_RB.x() > -1 && beam_through_m_ > 1.5) {
       lowest_m = needed_m = std::min(p_RB.z(), now.surface_R->z() + kBeamOnlyM);
@@ -199,7 +211,10 @@ class MapLaw : public Law {
   double nearest_m_ = 1e9;
   double progress_s_ = 0;
   double horizon_ = 0;  // The class's probability over the last half second.
-  double look_aside_rad_ = 0;
+  double blind_ = 0;  // Likewise, the share of frames that showed nothing.
+ double lowest_surface_m_ = 1e9;
+ double hold_height_until_s_ = 0;
+ double look_aside_rad_ = 0;
   double beam_through_m_ = 0;  // How long the beam has been passing through a remembered surface.
   double last_forward_m_s_ = 0;
   double last_time_s_ = 0;

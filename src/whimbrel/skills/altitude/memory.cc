@@ -82,8 +82,8 @@ void Memory::see(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC,
           if (band.sky && depth < kSkySureM && sightings < kSkySightings) ++sightings;
         } else if (sightings < kSkySightings) {
           belief += weight * band.trust * (1 - belief);
-        } else if (z > level && band.trust > 0.7F) {
-          sightings = 0;
+        } else if (z > level && (band.trust > 0.7F || bands.blind)) {
+ sightings = 0;
         }
       }
     }
