@@ -162,6 +162,20 @@ TEST(MapLaw, ClimbsAfterAllWhenThereIsNoWayRound) {
   EXPECT_GT(flight.clearance_m, 0.55);
 }
 
+TEST(MapLaw, StopsWhenItGoesBlindThoughTheWayWasSeenToBeFree) {
+  Course course{.boxes = {kGround}};
+  const std::unique_ptr<Law> law = make_map_law({}, {});
+  Situation now{.X_RB = {{-40, 0, 3}}};
+  const auto speed_after_a_second = [&] {
+    Move move;
+    for (int step = 0; step < 10; ++step, now.time_s += 0.1) move = law->move(course.look(now.X_RB), now);
+    return move.velocity_R.x();
+  };
+  EXPECT_GT(speed_after_a_second(), 1);
+  course.error_scale = 1.2;
+  EXPECT_LE(speed_after_a_second(), 0);
+}
+
 TEST(GapSurveyor, MeasuresAGapWhoseWallsSeemThreeTimesNearer) {
   const Course course{.boxes = {block(-8, -7.9, 9, -3, 30), block(-8, -7.9, 9, -30, -5.2)},
                       .depth_bias = 0.33};

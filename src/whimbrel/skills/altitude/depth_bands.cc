@@ -43,8 +43,8 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
   const Vec3 cell_C =
       (lens.unproject(lens.width, lens.height) - corner_C).cwiseQuotient(Vec3(1, bands.columns, bands.rows));
   int guesses = 0;
- std::vector<double> sure_below_m;
- for (int row = 0; row < bands.rows; ++row) {
+  std::vector<double> sure_below_m;
+  for (int row = 0; row < bands.rows; ++row) {
     for (int column = 0; column < bands.columns; ++column) {
       if (view.in_view(row, column) == 0) continue;
       const float depth = std::exp(log_depth.at<float>(row, column));
@@ -54,8 +54,8 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
       // The label is the cell's nearest point, which on level ground is at its lower edge.
       const double rise = up_C.dot(corner_C + cell_C.cwiseProduct(Vec3(0, column + 0.5, row + 1)));
       guesses += doubt > 0.7F ? 1 : 0;
- if (rise < -0.45 && doubt < 0.5F) sure_below_m.push_back(-rise * depth);
- Band& band = bands.cells[row * bands.columns + column];
+      if (rise < -0.45 && doubt < 0.5F) sure_below_m.push_back(-rise * depth);
+      Band& band = bands.cells[row * bands.columns + column];
       band.free_m = (1 - doubt) * depth / (1 + kFreeScales * error) - kInFrontM;
       band.sky = rise > -0.01 && depth > kSkyM && doubt == 0;
 

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "whimbrel/skills/altitude/around.h"
 #include "whimbrel/skills/altitude/law.h"
-#include "whimbrel/skills/altitude/levelling.h"
 #include "whimbrel/skills/altitude/over.h"
+#include "whimbrel/skills/altitude/surroundings.h"
 
 namespace whimbrel::altitude {
 namespace {
@@ -16,7 +15,6 @@ constexpr double kArrivedM = 0.5;
 constexpr double kHeightGainPerS = 2;
 constexpr double kAccelerationMS2 = 3;  // More would pitch the camera down, away from what is ahead.
 constexpr double kFirstLookS = 0.4;
-constexpr double kHoldHeightS = 2.5;
 constexpr double kStuckS = 20;
 constexpr double kLongestSearchS = 55;  // For a way round, before it climbs after all.
 
@@ -25,7 +23,7 @@ constexpr double kBeamOnlyM = 7;
 
 constexpr double kSpareM = 0.5;
 constexpr double kHighSpareM = 2;
-constexpr double kFarTooHighM = 32;
+constexpr double kFarTooHighM = Surroundings::kFarTooHighM;
 constexpr double kGlideSlope = 0.7;  // The lowest that the camera sees ahead.
 
 class MapLaw : public Law {
@@ -34,25 +32,29 @@ class MapLaw : public Law {
 
   Move move(const Sight& sight, const Situation& now) override {
     const Vec3& p_RB = now.X_RB.position;
-    remember(sight, now);
+    const auto bands = surroundings_.update(sight, now, options_.caution,
+                                            options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
+    if (bands && options_.pass_around)
+      sidestepper_.survey(*bands, sight.lens, sight.X_RC, surroundings_.memory());
     // It moves only once it has looked along the route.
     if (!facing_since_s_ && std::abs(yaw_of(sight.X_RC.rotation)) < radians(20)) facing_since_s_ = now.time_s;
     if (!facing_since_s_ || now.time_s < *facing_since_s_ + kFirstLookS) return {.status = "looking"};
 
     // What stands beyond the target does not matter, though from afar it may seem to stand on it.
     const double reach_m = 1 - 0.85 * p_RB.x();
-    Allowance allowance =
-        allowance_over(Profile::along_lane(memory_, p_RB, reach_m), p_RB.z(), goal_.speed_m_s, options_);
-    if (blind_ > 0.45) {
-      allowance.speed_m_s = std::min(allowance.speed_m_s, 0.0);
-      allowance.climb_to_m = std::max(allowance.climb_to_m, p_RB.z() + 0.8);
-    }
+    Allowance allowance = allowance_over(Profile::along_lane(surroundings_.memory(), p_RB, reach_m), p_RB.z(),
+                                         goal_.speed_m_s, options_);
     Move move;
     Vec2 level(allowance.speed_m_s, std::clamp(-1.2 * p_RB.y(), -1.0, 1.0));
     // It cannot see sideways, so it regains the route before it goes far along it.
     if (std::abs(p_RB.y()) > 1.5) level.x() = std::min(level.x(), 0.2);
-    if (options_.pass_around && !coming_down_ && !far_above_everything(now))
+    if (options_.pass_around && !coming_down_ && !surroundings_.far_above_everything(now)) {
       steer_around(now, allowance, level, move);
+    }
+    if (surroundings_.blind()) {
+      level.x() = std::min(level.x(), 0.0);
+      allowance.climb_to_m = std::max(allowance.climb_to_m, p_RB.z() + 0.8);
+    }
     const double rise_m = wanted_height(now, allowance) - p_RB.z();
     level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(now, rise_m),
                           last_forward_m_s_ + kAccelerationMS2 * (now.time_s - last_time_s_)});
@@ -66,37 +68,10 @@ class MapLaw : public Law {
   }
 
  private:
-  void remember(const Sight& sight, const Situation& now) {
-    memory_.move_to(now.X_RB.position);
- if (now.surface_met) lowest_surface_m_ = std::min(lowest_surface_m_, now.surface_R->z());
-    if (sight.is_new) {
-      horizon_ += 0.2 * (sight.horizon - horizon_);
-      const std::vector<cv::Mat>& depth = sight.prediction.maps.at("depth");
-      DepthBands::View view{sight.lens, sight.X_RC.rotation,
-                            cells_in_view(sight.lens, sight.q_CS, depth[0].size())};
-      if (far_above_everything(now)) view.above_surface_m = std::numeric_limits<double>::infinity();
-      if (now.surface_met) view.above_surface_m = sight.X_RC.position.z() - now.surface_R->z();
-      const DepthBands bands = DepthBands::from_network(depth[0], depth[1], view, options_.caution);
-      memory_.see(bands, sight.lens, sight.X_RC,
-                  options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
-      blind_ += 0.3 * ((bands.blind ? 1 : 0) - blind_);
-      // Ground that seems far beneath the lowest ground so far may be the top of a plain wall just ahead.
-      if (now.surface_met && bands.ground_below_m > 1.4 * (sight.X_RC.position.z() - lowest_surface_m_) + 1) {
-        hold_height_until_s_ = now.time_s + kHoldHeightS;
-      }
-      if (options_.pass_around) sidestepper_.survey(bands, sight.lens, sight.X_RC, memory_);
-    }
-    if (!now.surface_met) return;
-    const bool beam_went_through = memory_.surface_below_m().value_or(-1e9) > now.surface_R->z() + 3;
-    const double moved_m = std::abs(now.velocity_R.x()) * (now.time_s - last_time_s_);
-    beam_through_m_ = std::clamp(beam_through_m_ + (beam_went_through ? moved_m : -0.5 * moved_m), 0.0, 4.0);
-    memory_.touch(*now.surface_R);
-  }
-
   void steer_around(const Situation& now, Allowance& allowance, Vec2& level, Move& move) {
     const Vec3& p_RB = now.X_RB.position;
     const std::optional<Vec2> steered =
-        sidestepper_.steer(memory_, p_RB, goal_.speed_m_s, options_.standoff_m);
+        sidestepper_.steer(surroundings_.memory(), p_RB, goal_.speed_m_s, options_.standoff_m);
     if (!steered || now.time_s > progress_s_ + kLongestSearchS) {
       options_.pass_around = false;
       progress_s_ = now.time_s;
@@ -105,7 +80,7 @@ class MapLaw : public Law {
     level = *steered;
     // It keeps its height, and steps up only for low things and rising ground.
     if (!around_height_m_) around_height_m_ = p_RB.z();
-    const double height_m = Sidestepper::low_thing_ahead(memory_) ? p_RB.z() + 0.3 : p_RB.z();
+    const double height_m = Sidestepper::low_thing_ahead(surroundings_.memory()) ? p_RB.z() + 0.3 : p_RB.z();
     if (now.surface_met)
       around_height_m_ = std::max(*around_height_m_, now.surface_R->z() + options_.launch_height_m);
     allowance.climb_to_m = std::clamp(height_m, *around_height_m_, *around_height_m_ + 1.5);
@@ -120,18 +95,11 @@ class MapLaw : public Law {
     return remaining_m < 1 ? 1.3 * remaining_m : std::max(stopping_speed(remaining_m), 1.3);
   }
 
-  // No echo is also what water or a broken sensor gives, so the camera or the altimeter must agree.
-  bool far_above_everything(const Situation& now) const {
-    if (now.surface_met) return false;
-    const bool high = now.X_RB.position.z() > kFarTooHighM;
-    return now.surface_R ? high || horizon_ > 0.9 : horizon_ > (high ? 0.4 : 0.9);
-  }
-
   // From far too high it first comes straight down, saving the way ahead for a glide that it can see.
   double glide_speed(const Situation& now, double rise_m) {
     const Vec3& p_RB = now.X_RB.position;
     const double above_m = now.surface_R ? p_RB.z() - now.surface_R->z() : 0;
-    const bool out_of_range = far_above_everything(now);
+    const bool out_of_range = surroundings_.far_above_everything(now);
     coming_down_ =
         !goal_.target_height_m && (out_of_range || above_m > (coming_down_ ? kBeamOnlyM + 1 : kFarTooHighM));
     if (!coming_down_ || rise_m > -0.3 || p_RB.x() > -1) return goal_.speed_m_s;
@@ -145,16 +113,17 @@ class MapLaw : public Law {
     double unseen_m = allowance.seen_to_m;
     if (now.surface_met) {
       unseen_m = std::min(unseen_m, now.surface_R->z() + kBeamOnlyM);
-    } else if (far_above_everything(now)) {
+    } else if (surroundings_.far_above_everything(now)) {
       unseen_m = std::min(unseen_m, p_RB.z() - 2);
     }
     // Things below are judged less well than things ahead, so it leaves more room going down than going up.
     const double spare_m = coming_down_ ? kHighSpareM : kSpareM;
     double lowest_m = std::min(p_RB.z(), std::max(allowance.descend_to_m + spare_m, unseen_m));
-    if (now.time_s < hold_height_until_s_ && !coming_down_) lowest_m = p_RB.z();
- double needed_m = allowance.climb_to_m;
-    // Bare ground can seem far nearer than it is, so a beam that keeps going through it wins.
-    if (coming_down_ && now.surface_met && p_RB.x() > -1 && beam_through_m_ > 1.5) {
+    if (const auto held_m = surroundings_.height_to_hold_m(now.time_s); held_m && !coming_down_) {
+      lowest_m = std::max(p_RB.z(), *held_m);
+    }
+    double needed_m = allowance.climb_to_m;
+    if (coming_down_ && now.surface_met && p_RB.x() > -1 && surroundings_.beam_belies_memory()) {
       lowest_m = needed_m = std::min(p_RB.z(), now.surface_R->z() + kBeamOnlyM);
     }
     if (now.surface_met) needed_m = std::max(needed_m, now.surface_R->z() + options_.clearance_m);
@@ -173,7 +142,8 @@ class MapLaw : public Law {
   // The last few metres down are flown gently, and stop short of whatever is beneath.
   double final_height(const Situation& now) const {
     const double z = now.X_RB.position.z();
-    const double floor_m = now.surface_met ? now.surface_R->z() : memory_.surface_below_m().value_or(-1e9);
+    const double floor_m =
+        now.surface_met ? now.surface_R->z() : surroundings_.memory().surface_below_m().value_or(-1e9);
     const double height_m = std::max(*goal_.target_height_m, floor_m + 0.6);
     return height_m > z ? height_m : z + 0.6 * (height_m - z);
   }
@@ -204,18 +174,13 @@ class MapLaw : public Law {
 
   Goal goal_;
   Options options_;
-  Memory memory_;
+  Surroundings surroundings_;
   Sidestepper sidestepper_;
   std::optional<double> facing_since_s_;
   std::optional<double> around_height_m_;
   double nearest_m_ = 1e9;
   double progress_s_ = 0;
-  double horizon_ = 0;  // The class's probability over the last half second.
-  double blind_ = 0;  // Likewise, the share of frames that showed nothing.
- double lowest_surface_m_ = 1e9;
- double hold_height_until_s_ = 0;
- double look_aside_rad_ = 0;
-  double beam_through_m_ = 0;  // How long the beam has been passing through a remembered surface.
+  double look_aside_rad_ = 0;
   double last_forward_m_s_ = 0;
   double last_time_s_ = 0;
   bool coming_down_ = false;

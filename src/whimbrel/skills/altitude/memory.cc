@@ -83,7 +83,7 @@ void Memory::see(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC,
         } else if (sightings < kSkySightings) {
           belief += weight * band.trust * (1 - belief);
         } else if (z > level && (band.trust > 0.7F || bands.blind)) {
- sightings = 0;
+          sightings = 0;
         }
       }
     }
