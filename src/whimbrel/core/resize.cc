@@ -37,7 +37,13 @@ struct Coverage {
 };
 
 void add_row(const uint8_t* __restrict row, uint16_t weight, int length, uint16_t* __restrict sums) {
-  for (int i = 0; i < length; ++i) sums[i] += row[i] * weight;
+  const cv::v_uint16x8 weights = cv::v_setall_u16(weight);
+  int i = 0;
+  for (; i + 8 <= length; i += 8) {
+    cv::v_store(sums + i,
+                cv::v_add_wrap(cv::v_load(sums + i), cv::v_mul_wrap(cv::v_load_expand(row + i), weights)));
+  }
+  for (; i < length; ++i) sums[i] += row[i] * weight;
 }
 
 }  // namespace

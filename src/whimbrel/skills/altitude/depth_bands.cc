@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <opencv2/core.hpp>
 
 namespace whimbrel::altitude {
 namespace {
@@ -42,6 +41,7 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
   const Vec3 corner_C = lens.unproject(0, 0);
   const Vec3 cell_C =
       (lens.unproject(lens.width, lens.height) - corner_C).cwiseQuotient(Vec3(1, bands.columns, bands.rows));
+  int in_view = 0;
   int guesses = 0;
   std::vector<double> sure_below_m;
   for (int row = 0; row < bands.rows; ++row) {
@@ -53,6 +53,7 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
       const float doubt = std::clamp((scale - kSureScale) / (kGuessScale - kSureScale), 0.F, 1.F);
       // The label is the cell's nearest point, which on level ground is at its lower edge.
       const double rise = up_C.dot(corner_C + cell_C.cwiseProduct(Vec3(0, column + 0.5, row + 1)));
+      ++in_view;
       guesses += doubt > 0.7F ? 1 : 0;
       if (rise < -0.45 && doubt < 0.5F) sure_below_m.push_back(-rise * depth);
       Band& band = bands.cells[row * bands.columns + column];
@@ -68,7 +69,7 @@ DepthBands DepthBands::from_network(const cv::Mat& log_depth, const cv::Mat& log
       band.far_m = depth * std::min(1 + error, 1.25F) + kBehindM;
     }
   }
-  bands.blind = guesses > 0.7 * cv::countNonZero(view.in_view);
+  bands.blind = guesses > 0.7 * in_view;
   if (std::ssize(sure_below_m) > bands.columns) {
     const auto middle = sure_below_m.begin() + std::ssize(sure_below_m) / 2;
     std::ranges::nth_element(sure_below_m, middle);
