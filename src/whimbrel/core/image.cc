@@ -64,4 +64,10 @@ void report_skipped(const std::vector<std::string>& errors, size_t file_count) {
   for (const std::string& error : errors) log_warning("skipped: " + error);
 }
 
+void write_image(const fs::path& path, const cv::Mat& image, bool durable, const std::vector<int>& options) {
+  std::vector<uint8_t> bytes;
+  cv::imencode(path.extension().string(), image, bytes, options);
+  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, durable);
+}
+
 }  // namespace whimbrel

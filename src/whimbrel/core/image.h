@@ -28,6 +28,10 @@ cv::Mat decode_image(const fs::path& path, int opencv_flags);
 // Names the unreadable files, given their errors. Throws InputError if they are too many to go on without.
 void report_skipped(const std::vector<std::string>& errors, size_t file_count);
 
+// In the format that the extension names, with OpenCV's channel order and `options`. See `write_file`.
+void write_image(const fs::path& path, const cv::Mat& image, bool durable = true,
+                 const std::vector<int>& options = {});
+
 // Stretches the whole of an 8-bit image to `size`; each pixel is the mean of the area that it covers.
 // An image of that size already is returned without a copy.
 cv::Mat resize_area(const cv::Mat& image, cv::Size size);

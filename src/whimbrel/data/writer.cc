@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
 
 namespace whimbrel {
 namespace {
@@ -27,18 +28,12 @@ std::string more_fields(const std::vector<std::string>& texts) {
   return fields;
 }
 
-void write_image(const fs::path& file, const cv::Mat& image, const std::vector<int>& options = {}) {
-  std::vector<uint8_t> bytes;
-  cv::imencode(file.extension().string(), image, bytes, options);
-  write_file(file, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, false);
-}
-
 void write_picture(const fs::path& file, const cv::Mat& rgb, int jpeg_quality) {
   cv::Mat bgr;
   cv::cvtColor(rgb, bgr, cv::COLOR_RGB2BGR);
-  if (jpeg_quality == 0) return write_image(file, bgr);
+  if (jpeg_quality == 0) return write_image(file, bgr, false);
   // A frame that is shrunk from a camera's has colour at every pixel.
-  write_image(file, bgr,
+  write_image(file, bgr, false,
               {cv::IMWRITE_JPEG_QUALITY, jpeg_quality, cv::IMWRITE_JPEG_SAMPLING_FACTOR,
                cv::IMWRITE_JPEG_SAMPLING_FACTOR_444});
 }
@@ -91,7 +86,7 @@ void DatasetWriter::write(const SampleGroup& group) const {
         fmt::format("{}/{}/{}.{}", split, label, name, description_.jpeg_quality > 0 ? "jpg" : "png");
     write_picture(folder_ / file, sample.rgb, description_.jpeg_quality);
     if (!sample.depth_m.empty())
-      write_image(folder_ / kDepthFolder / (name + ".png"), encode_depth(sample.depth_m));
+      write_image(folder_ / kDepthFolder / (name + ".png"), encode_depth(sample.depth_m), false);
     const Vec3& position = sample.position_m;
     const Vec3 angles = sample.roll_pitch_yaw_rad * 180 / kPi;
     rows += fmt::format("{},{},{},{},{},{},{},{:.3f},{:.3f},{:.3f},{:.2f},{:.2f},{:.2f}{}\n", csv_field(file),

@@ -5,6 +5,7 @@
 
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
 #include "whimbrel/data/layout.h"
 #include "whimbrel/flight/log_entries.h"
 #include "whimbrel/infer/model.h"
@@ -24,9 +25,7 @@ void write_own_depth(const Model& model, const cv::Mat& rgb, const fs::path& fil
   if (rgb.empty() || !model.has_output("depth")) return;
   cv::Mat depth_m;
   cv::exp(model.predict(rgb).maps.at("depth").front(), depth_m);
-  std::vector<uint8_t> png;
-  cv::imencode(".png", encode_depth(depth_m), png);
-  write_file(file, std::string(png.begin(), png.end()), false);
+  write_image(file, encode_depth(depth_m), false);
 }
 
 class Extract : public Subcommand {

@@ -3,15 +3,10 @@
 
 #include "whimbrel/cli/commands/view_options.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
 
 namespace whimbrel {
 namespace {
-
-void write_image(const fs::path& path, const cv::Mat& image) {
-  std::vector<uint8_t> bytes;
-  cv::imencode(path.extension().string(), image, bytes);
-  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
 
 class Render : public Subcommand {
  public:

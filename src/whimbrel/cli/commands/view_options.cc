@@ -41,7 +41,7 @@ Pinhole ViewOptions::lens() const {
 }
 
 World ViewOptions::open() const {
-  const Photos photos = load_photos({textures.begin(), textures.end()});
+  const Photos& photos = photos_in(textures);
   const Random stream = evaluation_stream(seed, 0);
   World opened = open_world(world, stream, photos);
   if (!light.empty()) {

@@ -43,7 +43,7 @@ bool seen_free(const Memory& memory, int lane, double reach_m) {
   return true;
 }
 
-bool is_passable(const GapSurveyor::Gap& gap) { return gap.left.y() - gap.right.y() >= kNarrowestGapM; }
+bool is_passable(const GapSurveyor::Gap& gap) { return gap.width_m() >= kNarrowestGapM; }
 
 bool beside_is_clear(const Memory& memory, int side) {
   const int y = memory.centre().y();
@@ -54,15 +54,15 @@ bool beside_is_clear(const Memory& memory, int side) {
 
 void Sidestepper::survey(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC, Memory& memory) {
   surveyor_.see(bands, lens, X_RC);
-  if (!surveyor_.gap()) return;
-  const auto& [left, right] = *surveyor_.gap();
+  const auto& gap = surveyor_.gap();
+  if (!gap || !is_passable(*gap)) return;
   const Vec3& eye = X_RC.position;
-  if (!is_passable(*surveyor_.gap())) return;
   // Only the middle is opened, and only as far as the nearer edge and the walls' likely thickness.
-  const double middle_m = 0.5 * (left.y() + right.y());
-  const double half_m = std::max(0.5 * (left.y() - right.y()) - 0.6, Memory::kCellM);
-  memory.clear({Vec3(eye.x() - 1, middle_m - half_m, eye.z()),
-                Vec3(std::min(left.x(), right.x()) + 1, middle_m + half_m, eye.z() + Memory::kCellM)});
+  const double middle_m = gap->middle_m();
+  const double half_m = std::max(0.5 * gap->width_m() - 0.6, Memory::kCellM);
+  memory.clear(
+      {Vec3(eye.x() - 1, middle_m - half_m, eye.z()),
+       Vec3(std::min(gap->left.x(), gap->right.x()) + 1, middle_m + half_m, eye.z() + Memory::kCellM)});
 }
 
 bool Sidestepper::low_thing_ahead(const Memory& memory) {
@@ -120,7 +120,7 @@ std::optional<Vec2> Sidestepper::steer(const Memory& memory, const Vec3& p_RB, d
   in_gap_ = (searching_ || in_gap_) && gap && is_passable(*gap) && p_RB.x() < gap->left.x();
   searching_ = !in_gap_ && (!lane || (searching_ && times_open_ < kTimesOpenToBelieve));
   if (searching_) return search(memory, p_RB, slow_m_s, own_run_m);
-  if (in_gap_) offset_m = 0.5 * (gap->left.y() + gap->right.y()) - p_RB.y();
+  if (in_gap_) offset_m = gap->middle_m() - p_RB.y();
 
   if (std::abs(offset_m) > 0.5) {
     forward_m_s = in_gap_ ? 0 : std::min(forward_m_s, slow_m_s);

@@ -14,6 +14,9 @@ class GapSurveyor {
   struct Gap {
     Vec2 left;
     Vec2 right;
+
+    double middle_m() const { return 0.5 * (left.y() + right.y()); }
+    double width_m() const { return left.y() - right.y(); }
   };
 
   void see(const DepthBands& bands, const Pinhole& lens, const Pose& X_RC);

@@ -10,8 +10,7 @@ const Memory::Cell kLowest(-Memory::kBehind, -Memory::kAside, -Memory::kBelow);
 const Memory::Cell kHighest(Memory::kAhead, Memory::kAside, Memory::kAbove);
 
 // An outline against the sky is far surer than a depth judged against the ground. So a cube that has had sky
-// behind it this often, from this near, stays free once the camera has risen above it.
-
+// behind it kSkySightings times, from this near, stays free once the camera has risen above it.
 constexpr float kSkySureM = 9;
 
 // A thing that is flown straight at keeps its place in the image, and the network may put it ever farther
