@@ -46,7 +46,7 @@ TEST_F(Flight, BriefBatterySagIsIgnored) {
 }
 
 TEST_F(Flight, SkillNeverSeesAStaleRange) {
-  vehicle.tamper = [](Observation& seen) { seen.range_down = DownwardRange{.time_s = 0, .distance_m = 2}; };
+  vehicle.tamper = [](Observation& seen) { seen.range_down = Range{.time_s = 0, .distance_m = 2}; };
   skill->tamper = [](const Observation& seen, Decision&) {
     if (std::abs(seen.time_s - 0.4) > 0.05) {
       EXPECT_EQ(seen.range_down.has_value(), seen.time_s < 0.4);

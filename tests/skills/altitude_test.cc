@@ -12,15 +12,15 @@
 namespace whimbrel::altitude {
 namespace {
 
-using Box = Eigen::AlignedBox3d;
+using Block = Eigen::AlignedBox3d;
 
 const Pinhole kLens{32, 24, kPi / 2};
-const Box kGround(Vec3(-1e3, -1e3, -1), Vec3(1e3, 1e3, 0));
+const Block kGround(Vec3(-1e3, -1e3, -1), Vec3(1e3, 1e3, 0));
 
-double distance_along(const std::vector<Box>& boxes, const Vec3& from, const Vec3& ray, double most) {
+double distance_along(const std::vector<Block>& boxes, const Vec3& from, const Vec3& ray, double most) {
   const double* origin = from.data();
   const double* direction = ray.data();
-  for (const Box& box : boxes) {
+  for (const Block& box : boxes) {
     double enter = 0;
     double leave = most;
     const double* low = box.min().data();
@@ -37,7 +37,7 @@ double distance_along(const std::vector<Box>& boxes, const Vec3& from, const Vec
 }
 
 struct Course {
-  std::vector<Box> boxes;
+  std::vector<Block> boxes;
   Vec3 start{-40, 0, 1.5};
   Goal goal;
   Options options;
@@ -89,7 +89,7 @@ struct Course {
       now.velocity_R += 0.3 * (flight.last.velocity_R - now.velocity_R);
       p_RB += 0.1 * now.velocity_R;
       now.X_RB.rotation = now.X_RB.rotation.slerp(0.3, from_roll_pitch_yaw(0, 0, flight.last.yaw_rad));
-      for (const Box& box : boxes)
+      for (const Block& box : boxes)
         flight.clearance_m = std::min(flight.clearance_m, box.exteriorDistance(p_RB));
       flight.peak_m = std::max(flight.peak_m, p_RB.z());
     }
@@ -99,7 +99,7 @@ struct Course {
   }
 };
 
-Box block(double from_x, double to_x, double height, double from_y = -30, double to_y = 30) {
+Block block(double from_x, double to_x, double height, double from_y = -30, double to_y = 30) {
   return {Vec3(from_x, from_y, 0), Vec3(to_x, to_y, height)};
 }
 

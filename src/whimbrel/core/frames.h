@@ -4,6 +4,7 @@
 // X_WB is the body's pose in the world, q_WB its rotation, and p_W a point in world coordinates.
 
 #include <Eigen/Geometry>
+#include <cmath>
 #include <numbers>
 
 namespace whimbrel {
@@ -25,6 +26,10 @@ double wrap_angle(double angle_rad);
 Quat from_roll_pitch_yaw(double roll_rad, double pitch_rad, double yaw_rad);
 Vec3 roll_pitch_yaw(const Quat& q_WB);
 double yaw_of(const Quat& q_WB);
+
+// The yaw that faces along a direction, and the level direction of unit length that a yaw faces.
+inline double yaw_towards(const Vec2& direction) { return std::atan2(direction.y(), direction.x()); }
+inline Vec2 direction_of(double yaw_rad) { return {std::cos(yaw_rad), std::sin(yaw_rad)}; }
 
 // The angle between the body's up and the world's.
 double tilt_of(const Quat& q_WB);

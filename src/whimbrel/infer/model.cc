@@ -116,7 +116,7 @@ bool Model::has_output(const std::string& name) const {
 
 void Model::require(ModelInfo::Kind kind) const {
   if (info().kind == kind) return;
-  const std::array names = {"an image classifier", "a control policy"};
+  const std::array names = {"an image classifier", "a control policy", "an object detector"};
   throw InputError("{} is {}, and this needs {}", path().string(), names.at(static_cast<size_t>(info().kind)),
                    names.at(static_cast<size_t>(kind)));
 }
@@ -134,6 +134,10 @@ Prediction Model::predict(const cv::Mat& rgb) const {
     const std::span<float> values = values_of(outputs[i]);
     if (name == "classes") {
       prediction.probabilities.assign(values.begin(), values.end());
+      continue;
+    }
+    if (name == "values") {
+      prediction.values.assign(values.begin(), values.end());
       continue;
     }
     const std::vector<int64_t> shape = outputs[i].GetTensorTypeAndShapeInfo().GetShape();

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "whimbrel/core/detection.h"
 #include "whimbrel/core/files.h"
 #include "whimbrel/infer/model_info.h"
 
@@ -18,6 +19,8 @@ struct Prediction {
   // The dense outputs by name, one CV_32F grid over the image for each channel. "depth" has two: the natural
   // log of the depth in metres, and the log of the Laplace scale of that log's error.
   std::map<std::string, std::vector<cv::Mat>> maps;
+
+  std::vector<float> values;  // The output "values": measures of the whole image.
 
   int best_class() const;
 };
@@ -37,6 +40,9 @@ class Model {
 
   // Runs a classifier on a CV_8UC3 RGB image of any size, which is stretched to the model's input.
   Prediction predict(const cv::Mat& rgb) const;
+
+  // Runs a detector on such an image. The boxes are in its pixels, the best first.
+  std::vector<Detection> detect(const cv::Mat& rgb, float min_score = 0.25F) const;
 
   // Runs a policy on one or more observations laid end to end, and returns their actions likewise.
   std::vector<float> act(std::span<const float> observations) const;

@@ -13,6 +13,7 @@ struct ModelInfo {
   enum class Kind {
     kClassifier,  // An image in; class probabilities and perhaps dense maps out.
     kPolicy,      // A vector in, a vector out.
+    kDetector,    // An image in, boxes out.
   };
 
   Kind kind = Kind::kClassifier;

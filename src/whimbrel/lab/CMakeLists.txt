@@ -4,6 +4,6 @@ whimbrel_library(lab
   PUBLIC whimbrel_sim whimbrel_world_sdf whimbrel_flight whimbrel_skills whimbrel_data whimbrel_infer whimbrel_learn
   PRIVATE TBB::tbb opencv_imgproc opencv_imgcodecs)
 
-file(GLOB skills CONFIGURE_DEPENDS altitude/*.cc takeoff/*.cc identify/*.cc)
+file(GLOB skills CONFIGURE_DEPENDS */*.cc)
 target_sources(whimbrel_lab PRIVATE ${skills})
 target_link_libraries(whimbrel_lab PUBLIC whimbrel_learn_reinforcement)

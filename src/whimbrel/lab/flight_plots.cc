@@ -15,7 +15,7 @@ constexpr int kSkylinePoints = 400;
 Pose line_frame(const Scenario& scenario) {
   const Vec2 start = scenario.start.position.head<2>();
   const Vec2 line = scenario.goal.target_W - start;
-  return {{start.x(), start.y(), 0}, from_roll_pitch_yaw(0, 0, std::atan2(line.y(), line.x()))};
+  return {{start.x(), start.y(), 0}, from_roll_pitch_yaw(0, 0, yaw_towards(line))};
 }
 
 // From so high that it is nearly a map.

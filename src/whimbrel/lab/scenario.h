@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <map>
 #include <memory>
 #include <optional>
@@ -25,6 +26,7 @@ struct ScenarioRequest {
   std::string airframe;            // A name in vehicles/, or a file.
   std::vector<std::string> textures;
   bool blank_camera = false;
+  bool depth_camera = false;
 };
 
 // One flight, ready to fly: SimVehicle(scene, start, sim, random) with a skill that is given `goal`.
@@ -37,6 +39,7 @@ struct Scenario {
   double timeout_s = 120;
   double arrival_radius_m = 1.5;            // A skill that claims to have arrived must truly be this near.
   double hold_s = 0;                        // And it must have stayed there this long.
+  std::any truth;                           // What else its lab knows of the world, such as the trail's line.
   std::map<std::string, std::string> tags;  // Results are broken down by these, such as "light".
 };
 

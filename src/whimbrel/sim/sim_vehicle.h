@@ -24,6 +24,9 @@ struct SimOptions {
   double camera_delay_s = 0;
   std::optional<Light> light;  // Replaces the world's.
   bool blank_camera = false;   // Frames are featureless grey, with sensor noise.
+  bool depth_camera = false;
+  bool range_forward = false;
+  bool lidar = false;
 };
 
 // A `Body` with the built-in autopilot and noisy sensors. One that starts in the air hovers until it is

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "whimbrel/core/command.h"
+#include "whimbrel/core/detection.h"
 #include "whimbrel/core/observation.h"
 
 namespace whimbrel {
@@ -14,6 +15,7 @@ struct Goal {
   Vec2 target_W = Vec2::Zero();
   std::optional<double> target_height_m;  // The world's z. Empty lets the skill choose.
   double speed_m_s = 3;
+  std::vector<Vec2> route_W;  // A rough map of the way there, if the user has one.
 };
 
 // What the flight must provide. It is checked before arming.
@@ -23,6 +25,8 @@ struct Needs {
   double launch_height_m = 1;           // Zero if the skill lifts off by itself.
   double usual_speed_m_s = 3;           // The goal's speed if the user names none.
   std::optional<double> sight_range_m;  // A simulated camera must draw nothing beyond this.
+  bool lidar = false;
+  bool indoors = false;  // It flies near floors and ceilings, without satellites.
 };
 
 struct Decision {
@@ -32,6 +36,13 @@ struct Decision {
   State state = State::kFlying;
   std::string status;  // A few words, such as "climbing", or the reason for giving up.
   std::vector<std::pair<std::string, float>> classes;  // For the log and the video.
+
+  struct Sighting {
+    std::string name;
+    float score = 0;
+    Box box;  // As shares of the frame's width and height.
+  };
+  std::vector<Sighting> boxes;  // Likewise.
 };
 
 // Observation in, command out. One object flies one flight.

@@ -41,6 +41,7 @@ struct Light {
   double visibility_m = 6000;  // Where fog leaves 5% of a thing's contrast.
   float glow = 0;              // How brightly `Material::glow` shines: 0 by day.
   std::vector<Lamp> lamps;
+  float occlusion_m = 0;  // Ambient light fades in corners and under things within this distance.
 };
 
 }  // namespace whimbrel

@@ -3,7 +3,8 @@
 namespace whimbrel {
 
 const char* name_of(Kind kind) {
-  constexpr std::array kNames = {"ground", "building", "tree", "vehicle", "wall", "pole", "other"};
+  constexpr std::array kNames = {"ground", "building",  "tree", "vehicle", "wall", "pole",
+                                 "box",    "staircase", "rail", "ceiling", "other"};
   return kNames.at(static_cast<size_t>(kind));
 }
 

@@ -26,6 +26,11 @@ struct Material {
   // Multiplies the texture (mid grey changes nothing) at another scale, which hides its repetition.
   std::shared_ptr<const Texture> stain;
   float stain_scale = 0.13F;  // Times the mesh's texture coordinates.
+
+  // Replaces `albedo` where the mesh's `overlay_shares` say so, as a trail does the forest floor.
+  std::shared_ptr<const Texture> overlay;
+
+  bool glass = false;  // A lidar gets no return from it.
 };
 
 // Both sides of a triangle are seen and solid.
@@ -35,12 +40,25 @@ struct Mesh {
   std::vector<Eigen::Vector2f> uvs;      // One per position, or none.
   std::vector<std::array<uint32_t, 3>> triangles;
   Material material;
+  std::vector<float> overlay_shares;  // One per position, from 0 to 1, or none.
 };
 
 // Objects that share a shape share its memory and its build time.
 using Shape = std::vector<Mesh>;
 
-enum class Kind { kGround, kBuilding, kTree, kVehicle, kWall, kPole, kOther };
+enum class Kind {
+  kGround,
+  kBuilding,
+  kTree,
+  kVehicle,
+  kWall,
+  kPole,
+  kBox,
+  kStairs,
+  kRail,
+  kCeiling,
+  kOther,
+};
 
 const char* name_of(Kind kind);
 

@@ -44,7 +44,7 @@ class GazeboLink : public VehicleLink {
       expected_models = sdf_model_names(scenario.scene->world());
     } else if (request.start_W) {
       const Vec2 line_W = request.target_W.value_or(request.start_W->head<2>()) - request.start_W->head<2>();
-      start = Pose{*request.start_W, from_roll_pitch_yaw(0, 0, std::atan2(line_W.y(), line_W.x()))};
+      start = Pose{*request.start_W, from_roll_pitch_yaw(0, 0, yaw_towards(line_W.head<2>()))};
     }
     std::unique_ptr<GazeboVehicle> vehicle = connect_gazebo_vehicle(model, start, expected_models);
     GazeboVehicle* gazebo = vehicle.get();

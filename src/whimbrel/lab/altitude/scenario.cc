@@ -81,7 +81,7 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
 
   const Route route = choose_route(request, *scenario.scene, random.fork("route"));
   const Vec2 line_W = route.target_W - route.start_W.head<2>();
-  scenario.start = {route.start_W, from_roll_pitch_yaw(0, 0, std::atan2(line_W.y(), line_W.x()))};
+  scenario.start = {route.start_W, from_roll_pitch_yaw(0, 0, yaw_towards(line_W.head<2>()))};
   scenario.goal = {.target_W = route.target_W,
                    .speed_m_s = request.speed_m_s.value_or(needs.usual_speed_m_s)};
   if (request.target.size() == 3) scenario.goal.target_height_m = request.target[2];

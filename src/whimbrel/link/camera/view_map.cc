@@ -64,8 +64,8 @@ ViewMap::ViewMap(const Calibration& lens, const Quat& q_BC, const Pinhole& view)
   const Pinhole fine{view.width * samples, view.height * samples, view.horizontal_fov_rad};
   const Vec3 axis_B = q_BC * Vec3::UnitX();
   const bool faces_forward = axis_B.x() >= std::cos(kFurthestFromNose_rad) - 1e-9;
-  const Quat upright_B = from_roll_pitch_yaw(0, -std::asin(std::clamp(axis_B.z(), -1.0, 1.0)),
-                                             std::atan2(axis_B.y(), axis_B.x()));
+  const Quat upright_B =
+      from_roll_pitch_yaw(0, -std::asin(std::clamp(axis_B.z(), -1.0, 1.0)), yaw_towards(axis_B.head<2>()));
   for (const Quat& q_BV : {Quat::Identity(), upright_B}) {
     q_CV_ = q_BC.inverse() * q_BV;
     if (const Lookup lookup = look_up(lens, q_CV_, fine); covers(lens.size, lookup)) {

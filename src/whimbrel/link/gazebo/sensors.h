@@ -49,7 +49,7 @@ class GazeboSensors {
   std::optional<Pose> X_BC_;
   std::optional<Pinhole> lens_;
   cv::Mat rgb_;
-  DownwardRange range_;
+  Range range_;
 };
 
 }  // namespace whimbrel

@@ -40,7 +40,7 @@ class SteppedVehicle : public GazeboVehicle {
     }
     check_contacts_are_published(name);
     const auto lock = session_.lock();
-    const std::optional<DownwardRange> range = sensors_.observation(session_.now_s()).range_down;
+    const std::optional<Range> range = sensors_.observation(session_.now_s()).range_down;
     const bool touching = sensors_.last_contact.time_s > session_.now_s() - 0.2;
     if (!touching && (range ? range->distance_m > kStandingM : start && start->position.z() > kStandingM))
       phase_ = Phase::kFlying;

@@ -137,8 +137,8 @@ std::optional<Estimate> Telemetry::estimate() const {
   return Estimate{sync_.to_ours(stamp_s), pose_at(stamp_s), position_->rate, attitude_->rate};
 }
 
-std::optional<DownwardRange> Telemetry::range_down() const {
-  std::optional<DownwardRange> range = range_;
+std::optional<Range> Telemetry::range_down() const {
+  std::optional<Range> range = range_;
   if (range) range->time_s = std::min(heard_s, sync_.to_ours(range->time_s));
   return range;
 }

@@ -19,7 +19,7 @@ class Telemetry {
   void read(const mavlink_message_t& message, double now_s);
 
   std::optional<Estimate> estimate() const;
-  std::optional<DownwardRange> range_down() const;
+  std::optional<Range> range_down() const;
   bool airborne() const;
 
   const Firmware& firmware;
@@ -54,7 +54,7 @@ class Telemetry {
   TimeSync sync_;
   std::optional<Stamped<Vec3>> position_;
   std::optional<Stamped<Quat>> attitude_;
-  std::optional<DownwardRange> range_;  // On the autopilot's clock.
+  std::optional<Range> range_;  // On the autopilot's clock.
   std::optional<bool> landed_;
   double ground_z_ = 0;
   int64_t count_ = 0;  // The sequence number, unwrapped.

@@ -17,7 +17,7 @@ class ClassLaw : public Law {
     // A detour keeps the route's heading until the target is as far aside as it is ahead.
     const bool detouring =
         options_.pass_around && to_target.x() > std::abs(to_target.y()) && to_target.x() > 1;
-    const double yaw_rad = detouring ? 0 : std::atan2(to_target.y(), to_target.x());
+    const double yaw_rad = detouring ? 0 : yaw_towards(to_target);
     const Vec3 forward(std::cos(yaw_rad), std::sin(yaw_rad), 0);
 
     const float clear = 1 - sight.obstacle - sight.horizon;

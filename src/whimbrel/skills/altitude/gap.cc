@@ -24,7 +24,7 @@ std::vector<std::pair<double, double>> openings(const DepthBands& bands, const P
   const auto bearing = [&](int column) {
     const Vec3 ray =
         X_RC.rotation * lens.unproject((column + 0.5) * lens.width / bands.columns, 0.5 * lens.height);
-    return std::atan2(ray.y(), ray.x());
+    return yaw_towards(ray.head<2>());
   };
   std::vector<std::pair<double, double>> found;
   std::optional<int> last_shut;

@@ -85,7 +85,7 @@ class AltitudeSkill : public Skill {
     const Pose X_RW = X_WR_->inverse();
     Situation now{observation.time_s, X_RW * observation.estimate->X_WB,
                   X_RW.rotation * observation.estimate->velocity_W};
-    const std::optional<DownwardRange>& range = observation.range_down;
+    const std::optional<Range>& range = observation.range_down;
     if (range && observation.time_s - range->time_s < kOldestRangeS && range->distance_m > 0) {
       now.surface_met = range->distance_m < range->max_distance_m;
       now.surface_R = X_RW * (range->X_WB * Vec3(0, 0, -std::min(range->distance_m, range->max_distance_m)));

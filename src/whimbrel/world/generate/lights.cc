@@ -7,14 +7,14 @@
 namespace whimbrel {
 namespace {
 
-Vec3 direction_of(double bearing_rad, double elevation_deg) {
+Vec3 sky_direction(double bearing_rad, double elevation_deg) {
   const double level = std::cos(radians(elevation_deg));
   return {level * std::cos(bearing_rad), level * std::sin(bearing_rad), std::sin(radians(elevation_deg))};
 }
 
 void place_sun(Light& light, Designer& designer, double lowest_deg, double highest_deg) {
   const double bearing = designer.uniform(0, 2 * kPi);
-  light.towards_sun = direction_of(bearing, designer.uniform(lowest_deg, highest_deg));
+  light.towards_sun = sky_direction(bearing, designer.uniform(lowest_deg, highest_deg));
 }
 
 void set_ambient(Light& light, Designer& designer, const Colour& from_sky) {
@@ -143,7 +143,7 @@ Vec3 clear_way(Designer& designer, const World& world, const Vec3& from_W, doubl
   Vec3 way;
   for (int attempt = 0; attempt < 24; ++attempt) {
     const double aside = designer.uniform(-1, 1) * (0.25 + 0.012 * attempt);
-    way = direction_of(bearing_rad + aside, attempt + designer.uniform(3, 10));
+    way = sky_direction(bearing_rad + aside, attempt + designer.uniform(3, 10));
     const auto blocks = [&](const Eigen::AlignedBox3d& box) {
       const Eigen::Array3d a = (box.min() - from_W).array() / way.array();
       const Eigen::Array3d b = (box.max() - from_W).array() / way.array();
@@ -156,7 +156,7 @@ Vec3 clear_way(Designer& designer, const World& world, const Vec3& from_W, doubl
 
 void set_glare(Light& light, Designer& designer, const World& world, const Vec3& from_W, const Vec3& to_W) {
   const Vec3 ahead = to_W - from_W;
-  const double bearing = std::atan2(ahead.y(), ahead.x());
+  const double bearing = yaw_towards(ahead.head<2>());
   if (designer.chance(0.45)) {
     set_day(light, designer, {});
     light.towards_sun = clear_way(designer, world, from_W, bearing, 1e4);
