@@ -16,7 +16,7 @@ constexpr uint16_t kSky = 65535;
 
 std::string to_text(const DatasetDescription& description) {
   const Pinhole& lens = description.lens;
-  const nlohmann::ordered_json json = {
+  nlohmann::ordered_json json = {
       {"format", kFormatVersion},
       {"skill", description.skill},
       {"classes", description.classes},
@@ -27,6 +27,7 @@ std::string to_text(const DatasetDescription& description) {
       {"credits", description.credits},
       {"extra_columns", description.extra_columns},
       {"jpeg_quality", description.jpeg_quality}};
+  if (description.has_boxes) json["has_boxes"] = true;
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
@@ -45,7 +46,8 @@ DatasetDescription read_description(const fs::path& file) {
             .settings = json.at("settings"),
             .credits = json.at("credits"),
             .extra_columns = json.at("extra_columns"),
-            .jpeg_quality = json.at("jpeg_quality")};
+            .jpeg_quality = json.at("jpeg_quality"),
+            .has_boxes = json.value("has_boxes", false)};
   } catch (const nlohmann::json::exception& error) {
     throw InputError("{} is damaged or not Whimbrel's ({}); move it away to use the folders as they are",
                      file.string(), error.what());

@@ -18,6 +18,7 @@ enum class Split { kTrain, kVal, kTest };
 inline constexpr std::array kSplitFolders = {"train", "val", "test"};
 inline constexpr const char* kDepthFolder = "depth";
 inline constexpr const char* kDescriptionFile = "dataset.json";
+inline constexpr const char* kYoloFile = "data.yaml";
 inline constexpr const char* kManifestFile = "manifest.csv";
 
 // Everything that decides a data set's bytes. It is stored as DIR/dataset.json.
@@ -31,6 +32,7 @@ struct DatasetDescription {
   std::string credits;
   std::vector<std::string> extra_columns;  // The manifest's, after the standard ones.
   int jpeg_quality = 92;                   // 0 writes PNG.
+  bool has_boxes = false;  // Whether it is labelled with boxes, in YOLO form, not by class folders.
 };
 
 std::string to_text(const DatasetDescription& description);

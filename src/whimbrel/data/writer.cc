@@ -1,6 +1,7 @@
 #include "whimbrel/data/writer.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -38,6 +39,30 @@ void write_picture(const fs::path& file, const cv::Mat& rgb, int jpeg_quality) {
                cv::IMWRITE_JPEG_SAMPLING_FACTOR_444});
 }
 
+std::string yolo_lines(const Sample& sample) {
+  std::string lines;
+  for (const Detection& object : sample.boxes) {
+    const Box box =
+        object.box
+            .scaled(1.F / static_cast<float>(sample.rgb.cols), 1.F / static_cast<float>(sample.rgb.rows))
+            .within({0, 0, 1, 1});
+    if (box.area() == 0) continue;
+    lines += fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}\n", object.label, (box.left + box.right) / 2,
+                         (box.top + box.bottom) / 2, box.width(), box.height());
+  }
+  return lines;
+}
+
+// Ultralytics needs both `train` and `val`. A JSON list is also YAML.
+std::string yolo_description(const fs::path& folder, const std::vector<std::string>& classes) {
+  std::string text;
+  for (const std::string split : kSplitFolders) {
+    if (split != "test") fs::create_directories(folder / split / "images");
+    if (fs::exists(folder / split)) text += fmt::format("{0}: {0}/images\n", split);
+  }
+  return text + fmt::format("nc: {}\nnames: {}\n", classes.size(), nlohmann::json(classes).dump());
+}
+
 }  // namespace
 
 DatasetWriter::DatasetWriter(fs::path folder, DatasetDescription description, bool overwrite)
@@ -56,8 +81,8 @@ DatasetWriter::DatasetWriter(fs::path folder, DatasetDescription description, bo
         folder_.string(), kDescriptionFile);
   }
   // The records go first, so that a kill leaves none that vouches for a removed image.
-  for (const char* part :
-       {kManifestFile, kGroupFolder, kDepthFolder, kSplitFolders[0], kSplitFolders[1], kSplitFolders[2]}) {
+  for (const char* part : {kManifestFile, kYoloFile, kGroupFolder, kDepthFolder, kSplitFolders[0],
+                           kSplitFolders[1], kSplitFolders[2]}) {
     if (!is_ours && fs::exists(folder_ / part)) {
       throw InputError("{} exists, and Whimbrel did not write it; choose another --out",
                        (folder_ / part).string());
@@ -80,10 +105,12 @@ void DatasetWriter::write(const SampleGroup& group) const {
   for (size_t i = 0; i < group.samples.size(); ++i) {
     const Sample& sample = group.samples[i];
     CV_Assert(sample.extras.size() == description_.extra_columns.size());
-    const std::string& label = description_.classes.at(sample.label);
+    const std::string label = description_.has_boxes ? "" : description_.classes.at(sample.label);
     const std::string name = fmt::format("{:06}-{:04}", group.index, i);
-    const std::string file =
-        fmt::format("{}/{}/{}.{}", split, label, name, description_.jpeg_quality > 0 ? "jpg" : "png");
+    const std::string file = fmt::format("{}/{}/{}.{}", split, description_.has_boxes ? "images" : label,
+                                         name, description_.jpeg_quality > 0 ? "jpg" : "png");
+    if (description_.has_boxes)
+      write_file(folder_ / split / "labels" / (name + ".txt"), yolo_lines(sample), false);
     write_picture(folder_ / file, sample.rgb, description_.jpeg_quality);
     if (!sample.depth_m.empty())
       write_image(folder_ / kDepthFolder / (name + ".png"), encode_depth(sample.depth_m), false);
@@ -108,6 +135,8 @@ size_t DatasetWriter::finish() const {
       "file,class,split,world_seed,world_index,world_kind,light,x,y,z,roll_deg,pitch_deg,yaw_deg" +
       more_fields(description_.extra_columns) + "\n";
   for (const fs::path& record : records) manifest += read_file(record);
+  if (description_.has_boxes)
+    write_file(folder_ / kYoloFile, yolo_description(folder_, description_.classes));
   write_file(folder_ / kManifestFile, manifest);
   return std::ranges::count(manifest, '\n') - 1;
 }

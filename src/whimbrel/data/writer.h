@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "whimbrel/core/detection.h"
 #include "whimbrel/data/layout.h"
 
 namespace whimbrel {
@@ -19,6 +20,8 @@ struct Sample {
   Vec3 position_m = Vec3::Zero();
   Vec3 roll_pitch_yaw_rad = Vec3::Zero();
   std::vector<std::string> extras;  // One for each of the description's extra columns.
+  // Instead of `label`, if the description has boxes. In the pixels of `rgb`; none makes it a background.
+  std::vector<Detection> boxes;
 };
 
 // The samples of one world, which all go to one split.
@@ -31,6 +34,7 @@ struct SampleGroup {
 };
 
 // Writes DIR/{train,val,test}/CLASS/NAME.jpg, DIR/depth/NAME.png and DIR/manifest.csv (docs/formats.md).
+// With boxes, it writes DIR/{train,val,test}/{images/NAME.jpg,labels/NAME.txt} and DIR/data.yaml instead.
 // The bytes depend on neither the order of the groups nor the thread count.
 class DatasetWriter {
  public:

@@ -27,9 +27,10 @@ struct Job {
   fs::path out;
   bool overwrite = false;
 
-  fs::path data;               // `collect` writes here; `train` reads.
-  std::optional<int> count;    // Samples to collect.
-  CameraSource camera_source;  // Collect with this camera, in `scenario.world`, instead of ours.
+  fs::path data;                    // `collect` writes here; `train` reads.
+  std::vector<fs::path> more_data;  // Further data sets for a detector to train on.
+  std::optional<int> count;         // Samples to collect.
+  CameraSource camera_source;       // Collect with this camera, in `scenario.world`, instead of ours.
   std::optional<int> epochs;
   std::string init;  // A model to start from.
 
