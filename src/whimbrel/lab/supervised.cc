@@ -14,7 +14,7 @@ Plot curve(const TrainingRecord& record, const std::string& title, const std::st
   Series train{.name = "training (augmented)", .style = style};
   Series validation{.name = "validation", .style = style};
   for (const TrainingRecord::Epoch& epoch : record.epochs) {
-    train.x.push_back(static_cast<double>(train.x.size() + 1));
+    train.x.push_back(epoch.number);
     train.y.push_back(epoch.train.*metric);
     validation.y.push_back(epoch.validation.*metric);
   }
@@ -34,6 +34,9 @@ Section learning_curves(const TrainingRecord& record) {
   if (last.depth_error > 0)
     section.figures.emplace_back(
         curve(record, "Depth error", "mean |ln(predicted / true)|", &Metrics::depth_error));
+  if (last.value_error > 0)
+    section.figures.emplace_back(
+        curve(record, "Error of the values", "mean absolute", &Metrics::value_error));
   return section;
 }
 

@@ -11,9 +11,17 @@ namespace {
 using Op = Node::Op;
 using Role = Parameter::Role;
 
+const std::map<std::string, Op> kActivations = {
+    {"relu", Op::kRelu},           {"tanh", Op::kTanh},
+    {"sigmoid", Op::kSigmoid},     {"leaky_relu", Op::kLeakyRelu},
+    {"relu6", Op::kRelu6},         {"hard_sigmoid", Op::kHardSigmoid},
+    {"hard_swish", Op::kHardSwish}};
+
 std::string activation_of(const Layer& layer) {
+  std::vector<std::string> names = {"none"};
+  for (const auto& entry : kActivations) names.push_back(entry.first);
   const Config given = layer.config["activation"];
-  return given ? given.choice({"none", "relu", "tanh", "sigmoid"}) : "none";
+  return given ? given.choice(names) : "none";
 }
 
 }  // namespace
@@ -45,8 +53,7 @@ void Layer::emit(Node node) {
 }
 
 void activate(Layer& layer) {
-  const std::map<std::string, Op> ops = {{"relu", Op::kRelu}, {"tanh", Op::kTanh}, {"sigmoid", Op::kSigmoid}};
-  if (const auto op = ops.find(activation_of(layer)); op != ops.end())
+  if (const auto op = kActivations.find(activation_of(layer)); op != kActivations.end())
     layer.emit({.op = op->second, .shape = layer.shape()});
 }
 

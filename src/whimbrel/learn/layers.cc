@@ -14,7 +14,7 @@ using Role = Parameter::Role;
 
 Shape after_window(const Layer& layer, const Node& node, int64_t channels) {
   const Shape in = layer.map_shape();
-  const int64_t lost = node.dilation * (node.kernel - 1) + 1 - 2 * node.padding;
+  const int64_t lost = node.dilation * (node.kernel - 1) + 1 - 2 * node.padding - node.end_padding;
   if (in[1] < lost || in[2] < lost) {
     layer.config.fail(fmt::format(
         "its window does not fit a map of {}x{}; use a larger image or fewer strides", in[2], in[1]));
@@ -56,6 +56,11 @@ template <Op kPool>
 void pool(Layer& layer) {
   Node node{.op = kPool, .kernel = layer.integer("kernel", 2, 64)};
   node.stride = layer.integer("stride", node.kernel, 64);
+  if (const Config padding = layer.config["padding"];
+      padding && padding.choice({"same", "valid"}) == "same") {
+    node.padding = (node.kernel - 1) / 2;
+    if (node.stride == 1) node.end_padding = node.kernel - 1 - 2 * node.padding;
+  }
   node.shape = after_window(layer, node, layer.shape()[0]);
   layer.emit(node);
 }
@@ -68,7 +73,8 @@ void dropout(Layer& layer) {
   layer.emit({.op = Op::kDropout, .shape = layer.shape(), .drop_rate = layer.config["rate"].number(0, 0.95)});
 }
 
-void add(Layer& layer) {
+template <Op kCombine>
+void combine(Layer& layer) {
   const int first = layer.values[0];
   const Shape shape = layer.shape();
   const Shape per_channel = {shape[0], 1, 1};
@@ -76,12 +82,13 @@ void add(Layer& layer) {
   if (shape.size() == 3 && layer.shape() == Shape{shape[0]})
     layer.emit({.op = Op::kReshape, .shape = per_channel});
   if (layer.shape() != shape && (shape.size() != 3 || layer.shape() != per_channel)) {
-    layer.config.fail(fmt::format(
-        "cannot add {} to {}; the second needs the first's shape, or one value for each of its channels",
-        layer.shape(), shape));
+    layer.config.fail(
+        fmt::format("cannot combine {} with {}; the second needs the first's shape, or one value for each of "
+                    "its channels",
+                    layer.shape(), shape));
   }
   layer.values.insert(layer.values.begin(), first);
-  layer.emit({.op = Op::kAdd, .shape = shape});
+  layer.emit({.op = kCombine, .shape = shape});
   activate(layer);
 }
 
@@ -137,12 +144,13 @@ const std::map<std::string, LayerType> kLayerTypes = {
     {"conv",
      {conv, {"filters", "kernel", "stride", "dilation", "groups", "padding", "batch_norm", "activation"}}},
     {"linear", {linear, {"units", "batch_norm", "activation"}}},
-    {"max_pool", {pool<Op::kMaxPool>, {"kernel", "stride"}}},
+    {"max_pool", {pool<Op::kMaxPool>, {"kernel", "stride", "padding"}}},
     {"average_pool", {pool<Op::kAveragePool>, {"kernel", "stride"}}},
     {"global_pool", {global_pool, {}}},
     {"flatten", {flatten, {}}},
     {"dropout", {dropout, {"rate"}}},
-    {"add", {add, {"activation"}, 2}},
+    {"add", {combine<Op::kAdd>, {"activation"}, 2}},
+    {"multiply", {combine<Op::kMultiply>, {"activation"}, 2}},
     {"concat", {concat, {}, 2}},
     {"upsample", {enlarge<Op::kResize>, {"factor"}}},
     {"pixel_shuffle", {enlarge<Op::kDepthToSpace>, {"factor"}}},

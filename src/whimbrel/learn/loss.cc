@@ -59,4 +59,25 @@ void depth_loss(const DepthLoss& settings, std::span<const float> log_depths, si
   }
 }
 
+void value_loss(std::span<const ValueColumn> columns, std::span<const float> labels, std::span<float> values,
+                Tally& tally) {
+  for (size_t i = 0; i < labels.size(); ++i) {
+    const ValueColumn& column = columns[i % columns.size()];
+    const double value = values[i];
+    double slope = 0;
+    if (std::isfinite(labels[i]) && column.logistic) {
+      tally.loss +=
+          column.weight * (std::max(value, 0.0) - value * labels[i] + std::log1p(std::exp(-std::abs(value))));
+      slope = 1 / (1 + std::exp(-value)) - labels[i];
+    } else if (std::isfinite(labels[i])) {
+      const double error = value - labels[i];
+      slope = std::clamp(error / column.tolerance, -1.0, 1.0);
+      tally.loss += column.weight * slope * (error - 0.5 * slope * column.tolerance);
+      tally.value_error += std::abs(error);
+      ++tally.value_count;
+    }
+    values[i] = static_cast<float>(column.weight * slope);
+  }
+}
+
 }  // namespace whimbrel

@@ -20,4 +20,8 @@ void class_loss(const TrainSettings& settings, std::span<const float> class_weig
 void depth_loss(const DepthLoss& settings, std::span<const float> log_depths, size_t cells,
                 std::span<float> maps, Tally& tally);
 
+// Huber's loss or cross-entropy, by column. Both arrays are [sample][column]; a NaN label is unknown.
+void value_loss(std::span<const ValueColumn> columns, std::span<const float> labels, std::span<float> values,
+                Tally& tally);
+
 }  // namespace whimbrel

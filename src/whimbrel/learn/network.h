@@ -43,6 +43,8 @@ using Weights = std::vector<float>;
 // Added to the variance by `standardise`, so that it does not blow up the noise of a blank image.
 constexpr float kStandardiseEpsilon = 4e-3F;
 
+constexpr float kLeakySlope = 0.1F;  // As in Darknet.
+
 struct Node {
   enum class Op {
     kConv,
@@ -51,6 +53,10 @@ struct Node {
     kRelu,
     kTanh,
     kSigmoid,
+    kLeakyRelu,
+    kRelu6,
+    kHardSigmoid,
+    kHardSwish,
     kMaxPool,
     kAveragePool,
     kGlobalAveragePool,
@@ -58,6 +64,7 @@ struct Node {
     kReshape,
     kDropout,
     kAdd,
+    kMultiply,
     kConcat,
     kResize,
     kDepthToSpace,
@@ -72,6 +79,7 @@ struct Node {
   int kernel = 1;
   int stride = 1;  // Also the factor of kResize and kDepthToSpace.
   int padding = 0;
+  int end_padding = 0;  // More of it, on the right and at the bottom.
   int dilation = 1;
   int groups = 1;
   double drop_rate = 0;
@@ -90,6 +98,11 @@ struct Network {
   size_t weight_count() const;
   int64_t multiply_adds() const;
 
+  // Training leaves this layer and all before it as they are, batch norm's statistics too. Throws InputError
+  // if there is no such layer, or if an output would have nothing left to learn.
+  void freeze_through(const std::string& layer);
+  bool is_frozen(size_t parameter) const { return parameter < frozen_parameters; }
+
   Weights initial_weights(uint64_t seed) const;
 
   // The part of `weights` that holds the named parameter.
@@ -99,6 +112,8 @@ struct Network {
   std::vector<Node> nodes;
   std::vector<Parameter> parameters;
   std::map<std::string, int> outputs;  // Values, by the name of their layer.
+  size_t frozen_nodes = 0;             // The first ones.
+  size_t frozen_parameters = 0;
 };
 
 }  // namespace whimbrel

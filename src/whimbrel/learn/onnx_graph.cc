@@ -8,13 +8,26 @@ namespace {
 using Op = Node::Op;
 
 NodeWriter windowed(const NodeWriter& writer, const Node& node) {
+  const int end = node.padding + node.end_padding;
   return writer.set("kernel_shape", Shape(2, node.kernel))
       .set("strides", Shape(2, node.stride))
-      .set("pads", Shape(4, node.padding));
+      .set("pads", Shape{node.padding, node.padding, end, end});
 }
 
 std::string scalar(const GraphWriter& graph, const std::string& name, float value) {
   return graph.constant<float>(name, std::vector{value});
+}
+
+// Unlike `scalar`, it has no dimensions, which Clip asks for.
+std::string bound(const GraphWriter& graph, const std::string& name, float value) {
+  scalar(graph, name, value);
+  graph.proto.mutable_initializer()->rbegin()->clear_dims();
+  return name;
+}
+
+NodeWriter with_alpha(const NodeWriter& writer, float alpha) {
+  writer.attribute("alpha", onnx::AttributeProto::FLOAT).set_f(alpha);
+  return writer;
 }
 
 NodeWriter write_reshape(const GraphWriter& graph, const std::string& input, Shape shape,
@@ -90,6 +103,18 @@ NodeWriter write_node(const GraphWriter& graph, const Node& node, const std::vec
       return write("Tanh");
     case Op::kSigmoid:
       return write("Sigmoid");
+    case Op::kLeakyRelu:
+      return with_alpha(write("LeakyRelu"), kLeakySlope);
+    case Op::kRelu6:
+      return graph.node(
+          "Clip", {inputs[0], bound(graph, node.name + "/low", 0), bound(graph, node.name + "/high", 6)},
+          node.name);
+    case Op::kHardSigmoid:
+      return with_alpha(write("HardSigmoid"), 1.F / 6);
+    case Op::kHardSwish:
+      return write("HardSwish");
+    case Op::kMultiply:
+      return write("Mul");
     case Op::kMaxPool:
       return windowed(write("MaxPool"), node);
     case Op::kAveragePool:

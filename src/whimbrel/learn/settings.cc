@@ -31,7 +31,7 @@ float DepthLoss::log_in_range(float depth_m) const {
 TrainSettings TrainSettings::parse(const Config& config) {
   config.allow_keys({"epochs", "batch_size", "shard_size", "optimizer", "learning_rate", "fine_tune_rate",
                      "weight_decay", "schedule", "warmup", "bfloat16", "cache_mb", "class_weight",
-                     "balance_classes", "label_smoothing", "depth", "augment"});
+                     "balance_classes", "label_smoothing", "depth", "values", "freeze", "augment"});
   TrainSettings settings;
   config.read("epochs", settings.epochs, 1, 100'000);
   config.read("batch_size", settings.batch_size, 2, 4096);
@@ -54,6 +54,8 @@ TrainSettings TrainSettings::parse(const Config& config) {
   config.read("balance_classes", settings.balance_classes);
   config.read("label_smoothing", settings.label_smoothing, 0, 0.5);
   settings.depth = parse_depth(config["depth"]);
+  settings.values = ValueColumn::parse(config["values"]);
+  config.read("freeze", settings.freeze);
   settings.augment = Augmentation::parse(config["augment"]);
   return settings;
 }
@@ -81,8 +83,13 @@ Network image_network_of(const Config& recipe, int class_count) {
           fmt::format("'classes' has the shape {} for {} classes; make it linear, with 'units: outputs'",
                       shape, class_count));
     }
+    if (name == "values") {
+      const auto count = std::ssize(ValueColumn::parse(recipe["train"]["values"]));
+      if (shape == Shape{count}) continue;
+      outputs.fail(fmt::format("'values' has the shape {}, and train.values lists {} columns", shape, count));
+    }
     if (name != "depth")
-      outputs.fail(fmt::format("there are no labels for '{}'; use 'classes' and 'depth'", name));
+      outputs.fail(fmt::format("there are no labels for '{}'; use 'classes', 'depth' and 'values'", name));
     if (shape.size() != 3 || shape[0] != 2)
       outputs.fail(fmt::format("'depth' has the shape {}; make it a map of 2 channels", shape));
   }

@@ -4,6 +4,7 @@
 
 #include "whimbrel/core/config.h"
 #include "whimbrel/data/augment.h"
+#include "whimbrel/data/values.h"
 #include "whimbrel/learn/network.h"
 
 namespace whimbrel {
@@ -46,12 +47,14 @@ struct TrainSettings {
   bool balance_classes = true;
   double label_smoothing = 0;
   DepthLoss depth;
+  std::vector<ValueColumn> values;
+  std::string freeze;  // The last layer that keeps its weights. Empty trains all.
   Augmentation augment;
 };
 
 cv::Size input_size_of(const Config& recipe);
 
-// The recipe's network, checked to have a "classes" output and at most a "depth" one beside it.
+// The recipe's network, checked to have a "classes" output and at most "depth" and "values" beside it.
 Network image_network_of(const Config& recipe, int class_count);
 
 // Empty if the network has no depth head.

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
 #include <vector>
+
+#include "whimbrel/core/detection.h"
 
 #include "whimbrel/learn/training_job.h"
 
@@ -17,6 +20,12 @@ struct Tally {
   double loss = 0;
   double depth_error = 0;
   double depth_cells = 0;
+  double value_error = 0;
+  double value_count = 0;
+  double samples = 0;  // The trainer counts them.
+
+  // What a detector found in validation images, by their index. A checkpoint does not keep it.
+  std::map<int, std::vector<Detection>> found;
 };
 
 }  // namespace whimbrel

@@ -14,8 +14,9 @@
 
 namespace whimbrel {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Metrics, loss, accuracy, balanced_accuracy, depth_error)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingRecord::Epoch, train, validation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Metrics, loss, accuracy, balanced_accuracy, depth_error,
+                                                value_error, map50, map50_95)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TrainingRecord::Epoch, train, validation, number)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingRecord, samples, validation_samples, skipped, images_per_s, epochs)
 
 namespace {

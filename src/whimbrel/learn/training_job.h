@@ -27,12 +27,16 @@ struct Metrics {
   double accuracy = 0;
   double balanced_accuracy = 0;
   double depth_error = 0;  // |ln(predicted / true)|; zero with no depth head.
+  double value_error = 0;  // Absolute, over all values but the logistic ones.
+  double map50 = 0;        // A detector's, on validation data.
+  double map50_95 = 0;
 };
 
 struct TrainingRecord {
   struct Epoch {
     Metrics train;  // On augmented images, while the weights changed.
     Metrics validation;
+    int number = 0;  // From 1. Of a long training, only some epochs are validated and recorded.
   };
   size_t samples = 0;  // Readable images in the training and validation splits.
   size_t validation_samples = 0;

@@ -5,7 +5,7 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
-#include "whimbrel/lab/identify/csv.h"
+#include "whimbrel/data/csv.h"
 
 namespace whimbrel::identify {
 namespace {

@@ -8,7 +8,8 @@
 
 namespace whimbrel {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, confusion, loss, depth_error, depth_cells)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Tally, confusion, loss, depth_error, depth_cells, value_error,
+                                                value_count, samples)
 
 namespace {
 
@@ -24,8 +25,8 @@ uint64_t fingerprint_of(const Task& task) {
   const Config any_cache = Config::parse("train: {cache_mb: 0}", "");
   const Config recipe = any_cache.changed_by(Config::parse(task.info.recipe, "")).changed_by(any_cache);
   const std::hash<std::string_view> hash;
-  return hash(fmt::format("{} {} {} {} {}", recipe.dump(), task.seed, task.train.fingerprint(),
-                          task.validation.fingerprint(), hash(bytes_of(task.initial_weights))));
+  return hash(fmt::format("{} {} {} {}", recipe.dump(), task.seed, task.lesson->fingerprint(),
+                          hash(bytes_of(task.initial_weights))));
 }
 
 // The file is a line of JSON, then the three arrays as they lie in memory.
@@ -65,8 +66,7 @@ TrainingState TrainingState::resume(const Task& task, const fs::path& checkpoint
   TrainingState first{.task_fingerprint = fingerprint_of(task),
                       .weights = task.initial_weights,
                       .first_moments = Weights(task.initial_weights.size()),
-                      .second_moments = Weights(task.initial_weights.size()),
-                      .epoch_tally = Tally(task.info.classes.size())};
+                      .second_moments = Weights(task.initial_weights.size())};
   if (!fs::exists(checkpoint)) return first;
   try {
     return read_checkpoint(checkpoint, first);

@@ -61,8 +61,10 @@ void adam(const Slices& slices, int64_t step) {
 void find_direction(const Task& task, const Parameter& parameter, const Slices& slices, int64_t step) {
   switch (task.settings.optimizer) {
     case Optimizer::kMuon:
-      return parameter.role == Role::kHidden ? muon(slices, parameter.shape[0], task.in_bfloat16)
-                                             : adam(slices, step);
+      // A depthwise kernel's rows are separate filters, which gain nothing from being made orthogonal.
+      return parameter.role == Role::kHidden && parameter.shape[1] > 1
+                 ? muon(slices, parameter.shape[0], task.in_bfloat16)
+                 : adam(slices, step);
     case Optimizer::kAdamW:
     case Optimizer::kAdam:
       return adam(slices, step);
@@ -101,6 +103,7 @@ void optimize(const Task& task, double learning_rate, std::vector<Weights>& grad
   const auto rate = static_cast<float>(learning_rate);
   const bool decoupled = optimizer == Optimizer::kMuon || optimizer == Optimizer::kAdamW;
   tbb::parallel_for_each(task.network.parameters, [&](const Parameter& parameter) {
+    if (task.network.is_frozen(&parameter - task.network.parameters.data())) return;
     const auto slice = [&](Weights& all) {
       return std::span(all).subspan(parameter.offset, parameter.size());
     };

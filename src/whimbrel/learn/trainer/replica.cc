@@ -7,7 +7,10 @@
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
+#include <ATen/ops/hardsigmoid.h>
+#include <ATen/ops/hardswish.h>
 #include <ATen/ops/layer_norm.h>
+#include <ATen/ops/leaky_relu.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/pixel_shuffle.h>
@@ -17,7 +20,6 @@
 #include <bit>
 
 #include "whimbrel/learn/local_contrast.h"
-#include "whimbrel/learn/loss.h"
 
 namespace whimbrel {
 namespace {
@@ -42,7 +44,7 @@ void normalise(std::span<const uint8_t> pixels, Bits* __restrict out) {
 
 // The bytes' own order is channels-last, which the convolutions are fastest in.
 Tensor input_of(const Shard& shard, const Shape& shape, at::ScalarType type) {
-  const Tensor input = at::empty({std::ssize(shard.labels), shape[1], shape[2], shape[0]}, type);
+  const Tensor input = at::empty({static_cast<int64_t>(shard.samples), shape[1], shape[2], shape[0]}, type);
   if (type == at::kFloat) {
     normalise(shard.pixels, static_cast<uint32_t*>(input.data_ptr()));
   } else {
@@ -74,8 +76,20 @@ Tensor apply(const Node& node, const std::vector<Tensor>& in, Random* random) {
       return x.tanh();
     case Op::kSigmoid:
       return x.sigmoid();
-    case Op::kMaxPool:
-      return at::max_pool2d(x, node.kernel, node.stride);
+    case Op::kLeakyRelu:
+      return at::leaky_relu(x, kLeakySlope);
+    case Op::kRelu6:
+      return x.clamp(0, 6);
+    case Op::kHardSigmoid:
+      return at::hardsigmoid(x);
+    case Op::kHardSwish:
+      return at::hardswish(x);
+    case Op::kMultiply:
+      return x.mul(in[1].to(x.scalar_type()));
+    case Op::kMaxPool:  // LibTorch pads all sides alike, so the surplus is cut off.
+      return at::max_pool2d(x, node.kernel, node.stride, node.padding + node.end_padding)
+          .slice(2, node.end_padding)
+          .slice(3, node.end_padding);
     case Op::kAveragePool:
       return at::avg_pool2d(x, node.kernel, node.stride);
     case Op::kGlobalAveragePool:
@@ -124,27 +138,26 @@ struct Replica::Tensors {
 
   Pass forward(const Shard& shard, const std::vector<Tensor>& operands, Random* random) const {
     const Network& network = task.network;
-    const auto count = std::ssize(shard.labels);
+
     std::vector<Tensor> values = {input_of(shard, network.input, type)};
     for (const Node& node : network.nodes) {
       std::vector<Tensor> in;
       in.reserve(node.inputs.size() + node.parameters.size());
       for (const int value : node.inputs) in.push_back(values[value]);
       for (const int parameter : node.parameters) in.push_back(operands[parameter]);
-      values.push_back(apply(node, in, random));
+      values.push_back(apply(node, in, values.size() > network.frozen_nodes ? random : nullptr));
     }
-    Pass pass{Tally(task.info.classes.size())};
+    Pass pass;
+    Outputs outputs;
     for (const auto& [name, value] : network.outputs) {
-      const Tensor copy = values[value].detach().to(at::kFloat, false, true, at::MemoryFormat::Contiguous);
-      const std::span<float> numbers(copy.data_ptr<float>(), copy.numel());
-      if (name == "classes") {
-        class_loss(task.settings, task.class_weights, shard.labels, numbers, pass.tally);
-      } else {
-        depth_loss(task.settings.depth, shard.log_depths, depth_grid_of(network).area(), numbers, pass.tally);
-      }
       pass.outputs.push_back(values[value]);
-      pass.output_gradients.push_back(copy.div_(count).to(type));
+      const Tensor& copy = pass.output_gradients.emplace_back(
+          values[value].detach().to(at::kFloat, false, true, at::MemoryFormat::Contiguous));
+      outputs[name] = std::span(copy.data_ptr<float>(), copy.numel());
     }
+    pass.tally = shard.judge(outputs);
+    pass.tally.samples = static_cast<double>(shard.samples);
+    for (Tensor& gradient : pass.output_gradients) gradient = gradient.div_(pass.tally.samples).to(type);
     return pass;
   }
 
@@ -173,12 +186,15 @@ Replica::Replica(const Task& task, Weights& weights, Mode mode) {
 Replica::~Replica() = default;
 
 Tally Replica::backpropagate(const Shard& shard, Random random, Weights& gradient) const {
-  const std::vector<Parameter>& parameters = tensors_->task.network.parameters;
-  gradient.resize(tensors_->task.network.weight_count());
+  const Network& network = tensors_->task.network;
+  const std::vector<Parameter>& parameters = network.parameters;
+  gradient.resize(network.weight_count());
   std::vector<Tensor> operands;
   std::vector<Tensor> learnt;
   for (size_t i = 0; i < parameters.size(); ++i) {
-    if (parameters[i].role == Role::kStatistic) {
+    if (network.is_frozen(i)) {
+      operands.push_back(tensors_->parameters[i]);
+    } else if (parameters[i].role == Role::kStatistic) {
       operands.push_back(view_of(gradient, parameters[i]));
     } else {
       operands.push_back(learnt.emplace_back(tensors_->parameters[i].detach().requires_grad_()));
@@ -187,7 +203,7 @@ Tally Replica::backpropagate(const Shard& shard, Random random, Weights& gradien
   const Tensors::Pass pass = tensors_->forward(shard, operands, &random);
   const std::vector<Tensor> found = torch::autograd::grad(pass.outputs, learnt, pass.output_gradients);
   auto next = found.begin();
-  for (const Parameter& parameter : parameters) {
+  for (const Parameter& parameter : std::span(parameters).subspan(network.frozen_parameters)) {
     if (parameter.role != Role::kStatistic) view_of(gradient, parameter).copy_(*next++);
   }
   return pass.tally;

@@ -1,19 +1,21 @@
 #include "whimbrel/learn/trainer/task.h"
 
 #include <ATen/cpu/Utils.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
 
+#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
-#include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/learn/classification.h"
 
 namespace whimbrel {
 namespace {
 
 // The recipe that is really trained, which the model file then stores.
-Config resolve_recipe(const TrainingJob& job, const std::optional<StoredModel>& init, bool has_depth) {
+Config resolve_recipe(const TrainingJob& job, const std::optional<StoredModel>& init,
+                      const Dataset& dataset) {
   Config recipe = job.recipe;
   const auto change = [&](const std::string& yaml) {
     recipe = recipe.changed_by(Config::parse(yaml, "the recipe"));
@@ -29,11 +31,20 @@ Config resolve_recipe(const TrainingJob& job, const std::optional<StoredModel>& 
     change(fmt::format("camera: {{width: {}, height: {}}}", init->info.input_size.width,
                        init->info.input_size.height));
   }
-  if (!has_depth && recipe["network"]["outputs"].items().size() > 1) {
-    // A head that got no labels while the layers below it changed would be confidently wrong.
-    log_warning(fmt::format("{} has no depth labels, so the model gets no depth output", job.data.string()));
-    change("network: {outputs: [classes]}");
+  // A head that got no labels while the layers below it changed would be confidently wrong.
+  std::vector<std::string> kept;
+  const std::vector<Config> outputs = recipe["network"]["outputs"].items();
+  for (const Config& output : outputs) {
+    const std::string name = lower_case(output.text());
+    if ((name == "depth" && !dataset.has_depth) ||
+        (name == "values" && (!dataset.description || !recipe["train"]["values"]))) {
+      log_warning(
+          fmt::format("{0} has no {1} labels, so the model gets no {1} output", job.data.string(), name));
+    } else {
+      kept.push_back(name);
+    }
   }
+  if (kept.size() < outputs.size()) change(fmt::format("network: {{outputs: [{}]}}", fmt::join(kept, ", ")));
   return recipe;
 }
 
@@ -55,28 +66,6 @@ void copy_weights(const StoredModel& init, const ModelInfo& info, const Network&
       std::ranges::copy(array.values, target.begin());
     }
   }
-}
-
-// Balanced, every class weighs the same in all, and the mean weight of a sample is one.
-std::vector<float> weigh_classes(const Task& task, const fs::path& data) {
-  std::vector<float> counts(task.info.classes.size());
-  for (size_t i = 0; i < task.train.size(); ++i) ++counts[task.train.example(i).label];
-  const auto present = std::ranges::count_if(counts, [](float count) { return count > 0; });
-  if (present < 2 || task.validation.size() == 0) {
-    throw InputError(
-        "{} is too little to train on; it needs two class folders with two images each, outside any test "
-        "split",
-        data.string());
-  }
-  std::vector<float> weights(counts.size(), 1);
-  for (size_t label = 0; label < counts.size(); ++label) {
-    if (counts[label] == 0) {
-      log_warning(fmt::format("the class '{}' has no training images", task.info.classes[label]));
-    } else if (task.settings.balance_classes) {
-      weights[label] = static_cast<float>(task.train.size()) / (static_cast<float>(present) * counts[label]);
-    }
-  }
-  return weights;
 }
 
 ModelInfo describe(const TrainingJob& job, const Config& recipe, const Dataset& dataset,
@@ -107,57 +96,26 @@ Task Task::load(const TrainingJob& job) {
   if (!job.init.empty()) init = read_onnx(job.init);
   Dataset dataset = Dataset::open(job.data);
   dataset.ensure_validation();
-  const Config recipe = resolve_recipe(job, init, dataset.has_depth);
+  const Config recipe = resolve_recipe(job, init, dataset);
   const ModelInfo info = describe(job, recipe, dataset, init);
   TrainSettings settings = TrainSettings::parse(recipe["train"]);
-  const Network network = image_network_of(recipe, static_cast<int>(info.classes.size()));
+  Network network = image_network_of(recipe, static_cast<int>(info.classes.size()));
   Weights weights = network.initial_weights(job.seed);
   if (init) {
     copy_weights(*init, info, network, weights);
     settings.learning_rate *= settings.fine_tune_rate;
   }
 
-  log_info(fmt::format("reading {} images", dataset.train.size() + dataset.val.size()));
-  const size_t budget = settings.cache_mb * size_t{1'000'000};
-  ImageStore train(dataset.train, info.input_size, depth_grid_of(network), budget);
-  ImageStore validation(dataset.val, info.input_size, depth_grid_of(network), budget - train.cached_bytes());
-  std::vector<std::string> errors = train.errors();
-  errors.insert(errors.end(), validation.errors().begin(), validation.errors().end());
-  report_skipped(errors, dataset.train.size() + dataset.val.size());
-  Task task{info, settings, network, std::move(weights), std::move(train), std::move(validation),
-            {},   job.seed};
-  task.class_weights = weigh_classes(task, job.data);
+  if (!settings.freeze.empty()) network.freeze_through(settings.freeze);
+  Task task{info,
+            settings,
+            network,
+            std::move(weights),
+            classification_lesson(dataset, job.data, network, settings),
+            job.seed};
   // Without the instructions, bfloat16 is emulated and slower than float.
   task.in_bfloat16 = settings.bfloat16 && at::cpu::is_avx512_bf16_supported();
   return task;
-}
-
-Shard Shard::assemble(const Task& task, const ImageStore& store, std::span<const int> indices,
-                      const std::optional<Random>& random) {
-  const cv::Size size = task.info.input_size;
-  const size_t cells = depth_grid_of(task.network).area();
-  const Augmentation& augment = task.settings.augment;
-  const std::vector<std::optional<int>> twins = mirrored_classes(task.info.classes);
-  Shard shard{.pixels = std::vector<uint8_t>(indices.size() * size.area() * 3),
-              .log_depths = std::vector(indices.size() * cells, std::numeric_limits<float>::quiet_NaN())};
-  for (size_t i = 0; i < indices.size(); ++i) {
-    LabelledImage image = store.load(indices[i]);
-    int& label = shard.labels.emplace_back(store.example(indices[i]).label);
-    if (random && augment.flip && twins[label] && random->fork("flip", i).chance(0.5)) {
-      image = mirrored(image);
-      label = *twins[label];
-    }
-    cv::Mat rgb(size, CV_8UC3, &shard.pixels[i * size.area() * 3]);
-    image.rgb.copyTo(rgb);
-    if (random) {
-      Random colours = random->fork("colours", i);
-      augment.change_colours(rgb, colours);
-    }
-    for (size_t cell = 0; cell < image.depth_m.total(); ++cell) {
-      shard.log_depths[i * cells + cell] = task.settings.depth.log_in_range(image.depth_m.ptr<float>()[cell]);
-    }
-  }
-  return shard;
 }
 
 }  // namespace whimbrel

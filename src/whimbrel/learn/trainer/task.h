@@ -1,8 +1,8 @@
 #pragma once
 
-#include <vector>
+#include <memory>
 
-#include "whimbrel/data/image_store.h"
+#include "whimbrel/learn/lesson.h"
 #include "whimbrel/learn/onnx_file.h"
 #include "whimbrel/learn/settings.h"
 #include "whimbrel/learn/training_job.h"
@@ -20,22 +20,9 @@ struct Task {
   TrainSettings settings;
   Network network;
   Weights initial_weights;
-  ImageStore train;
-  ImageStore validation;
-  std::vector<float> class_weights;
+  std::unique_ptr<Lesson> lesson;
   uint64_t seed = 0;
   bool in_bfloat16 = false;  // Whether training multiplies in it. Weights and sums stay in float.
-};
-
-// The samples that one thread takes through the network together.
-struct Shard {
-  // Augments the images if `random` is given.
-  static Shard assemble(const Task& task, const ImageStore& store, std::span<const int> indices,
-                        const std::optional<Random>& random);
-
-  std::vector<uint8_t> pixels;  // [sample][row][column][RGB]
-  std::vector<int> labels;
-  std::vector<float> log_depths;  // [sample][row][column]; NaN is unknown.
 };
 
 }  // namespace whimbrel

@@ -1,4 +1,4 @@
-#include "whimbrel/lab/identify/csv.h"
+#include "whimbrel/data/csv.h"
 
 #include <algorithm>
 #include <charconv>
@@ -102,7 +102,7 @@ std::vector<CsvRow> read_csv_numbers(const fs::path& path, const std::vector<std
           "{}:{}: the row has more cells than the header; with decimal commas, split cells by semicolons",
           path.string(), line + 1);
     }
-    CsvRow& row = rows.emplace_back(line + 1, std::vector<double>(columns.size()));
+    CsvRow& row = rows.emplace_back(line + 1, std::vector<double>(columns.size()), std::string(cells[0]));
     for (size_t i = 0; i < columns.size(); ++i) {
       const std::string cell(places[i] < cells.size() ? cells[places[i]] : "");
       if (!parse_number(cell, header.separator != ',', row.values[i])) {

@@ -10,6 +10,7 @@ namespace whimbrel {
 struct CsvRow {
   size_t line = 0;
   std::vector<double> values;  // NaN for an empty cell.
+  std::string first_cell;
 };
 
 // The named columns of a CSV file, in the order asked for. Names ignore case, and rows above the header are

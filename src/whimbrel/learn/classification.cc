@@ -1,0 +1,138 @@
+#include "whimbrel/learn/classification.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
+#include "whimbrel/core/progress.h"
+#include "whimbrel/data/image_store.h"
+#include "whimbrel/learn/loss.h"
+
+namespace whimbrel {
+namespace {
+
+// Balanced, every class weighs the same in all, and the mean weight of a sample is one.
+std::vector<float> weigh_classes(const ImageStore& train, const std::vector<std::string>& classes,
+                                 bool balance) {
+  std::vector<float> counts(classes.size());
+  for (size_t i = 0; i < train.size(); ++i) ++counts[train.example(i).label];
+  const auto present = std::ranges::count_if(counts, [](float count) { return count > 0; });
+  if (present < 2) return {};
+  std::vector<float> weights(counts.size(), 1);
+  for (size_t label = 0; label < counts.size(); ++label) {
+    if (counts[label] == 0) {
+      log_warning(fmt::format("the class '{}' has no training images", classes[label]));
+    } else if (balance) {
+      weights[label] = static_cast<float>(train.size()) / (static_cast<float>(present) * counts[label]);
+    }
+  }
+  return weights;
+}
+
+class Classification : public Lesson {
+ public:
+  Classification(const Dataset& dataset, const fs::path& folder, const Network& network,
+                 const TrainSettings& settings)
+      : settings_(settings),
+        size_(static_cast<int>(network.input[2]), static_cast<int>(network.input[1])),
+        depth_grid_(depth_grid_of(network)),
+        twins_(mirrored_classes(dataset.classes)),
+        train_(dataset.train, size_, depth_grid_, budget_bytes()),
+        validation_(dataset.val, size_, depth_grid_, budget_bytes() - train_.cached_bytes()) {
+    std::vector<std::string> errors = train_.errors();
+    errors.insert(errors.end(), validation_.errors().begin(), validation_.errors().end());
+    report_skipped(errors, dataset.train.size() + dataset.val.size());
+    class_weights_ = weigh_classes(train_, dataset.classes, settings.balance_classes);
+    if (class_weights_.empty() || validation_.size() == 0) {
+      throw InputError(
+          "{} is too little to train on; it needs two class folders with two images each, outside any test "
+          "split",
+          folder.string());
+    }
+    if (network.outputs.contains("values")) values_ = ValueLabels(folder, settings.values);
+  }
+
+  Sizes sizes() const override {
+    return {train_.size(), validation_.size(), train_.errors().size() + validation_.errors().size()};
+  }
+
+  std::string fingerprint() const override {
+    return fmt::format("{} {}", train_.fingerprint() + values_.fingerprint(), validation_.fingerprint());
+  }
+
+  Shard training_shard(std::span<const int> indices, Random random, double /*progress*/) const override {
+    return assemble(train_, indices, random);
+  }
+
+  Shard validation_shard(std::span<const int> indices) const override {
+    return assemble(validation_, indices, std::nullopt);
+  }
+
+ private:
+  struct Labels {
+    std::vector<int> classes;
+    std::vector<float> log_depths;  // [sample][row][column]; NaN is unknown.
+    std::vector<float> values;      // [sample][value]; likewise.
+  };
+
+  size_t budget_bytes() const { return settings_.cache_mb * size_t{1'000'000}; }
+
+  // Augments the images if `random` is given.
+  Shard assemble(const ImageStore& store, std::span<const int> indices,
+                 const std::optional<Random>& random) const {
+    const size_t cells = depth_grid_.area();
+    const Augmentation& augment = settings_.augment;
+    Shard shard{indices.size(), std::vector<uint8_t>(indices.size() * size_.area() * 3)};
+    Labels labels{.log_depths = std::vector(indices.size() * cells, std::numeric_limits<float>::quiet_NaN())};
+    for (size_t i = 0; i < indices.size(); ++i) {
+      const Example& example = store.example(indices[i]);
+      LabelledImage image = store.load(indices[i]);
+      const bool flip =
+          random && augment.flip && twins_[example.label] && random->fork("flip", i).chance(0.5);
+      if (flip) image = mirrored(image);
+      labels.classes.push_back(flip ? *twins_[example.label] : example.label);
+      values_.append(example.file, flip, labels.values);
+      cv::Mat rgb(size_, CV_8UC3, &shard.pixels[i * size_.area() * 3]);
+      image.rgb.copyTo(rgb);
+      if (random) {
+        Random colours = random->fork("colours", i);
+        augment.change_colours(rgb, colours);
+      }
+      for (size_t cell = 0; cell < image.depth_m.total(); ++cell)
+        labels.log_depths[i * cells + cell] = settings_.depth.log_in_range(image.depth_m.ptr<float>()[cell]);
+    }
+    shard.judge = [this, labels = std::move(labels)](const Outputs& outputs) {
+      return judge(labels, outputs);
+    };
+    return shard;
+  }
+
+  Tally judge(const Labels& labels, const Outputs& outputs) const {
+    Tally tally(class_weights_.size());
+    class_loss(settings_, class_weights_, labels.classes, outputs.at("classes"), tally);
+    if (outputs.contains("depth"))
+      depth_loss(settings_.depth, labels.log_depths, depth_grid_.area(), outputs.at("depth"), tally);
+    if (outputs.contains("values")) value_loss(settings_.values, labels.values, outputs.at("values"), tally);
+    return tally;
+  }
+
+  TrainSettings settings_;
+  cv::Size size_;
+  cv::Size depth_grid_;
+  std::vector<std::optional<int>> twins_;
+  ImageStore train_;
+  ImageStore validation_;
+  std::vector<float> class_weights_;
+  ValueLabels values_;
+};
+
+}  // namespace
+
+std::unique_ptr<Lesson> classification_lesson(const Dataset& dataset, const fs::path& folder,
+                                              const Network& network, const TrainSettings& settings) {
+  log_info(fmt::format("reading {} images", dataset.train.size() + dataset.val.size()));
+  return std::make_unique<Classification>(dataset, folder, network, settings);
+}
+
+}  // namespace whimbrel
