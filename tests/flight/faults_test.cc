@@ -37,6 +37,26 @@ TEST_F(Fault, CameraGoesBlack) {
   expect_stop_then_landing("camera all black or white", kOneTick_s);
 }
 
+TEST_F(Fault, LidarStops) {
+  skill->indoors = vehicle.has_lidar = true;
+  from_fault_on([](Observation& seen) { seen.scan->time_s = kFault_s; });
+  expect_stop_then_landing("lidar stale", 0.45, 6.5);
+}
+
+TEST_F(Fault, LidarGoesBlind) {
+  skill->indoors = vehicle.has_lidar = true;
+  from_fault_on([](Observation& seen) {
+    for (Scan::Beam& beam : seen.scan->beams) beam.distance_m = std::numeric_limits<float>::infinity();
+  });
+  expect_stop_then_landing("lidar blind", kOneTick_s);
+}
+
+TEST_F(Fault, LidarIsMissing) {
+  skill->indoors = true;
+  EXPECT_THAT([&] { go(); }, testing::ThrowsMessage<JobError>(HasSubstr("check the lidar")));
+  EXPECT_FALSE(vehicle.launched);
+}
+
 TEST_F(Fault, PoseStops) {
   from_fault_on([](Observation& seen) { seen.estimate->time_s = kFault_s; });
   expect_stop_then_landing("pose stale", 0.45, 6.5);
@@ -157,6 +177,16 @@ TEST_F(Fault, SkillPressesAgainstTheCeiling) {
   EXPECT_EQ(go().reason, "at the fence or ceiling");
   EXPECT_NEAR(highest_m, 9.7, 0.3);
   EXPECT_LT(vehicle.state.X_WB.position.x(), 8);  // It did not go on into what it meant to climb over.
+}
+
+TEST_F(Fault, SkillPressesAgainstTheFloor) {
+  skill->indoors = vehicle.has_lidar = true;
+  goal.target_height_m = -3;
+  skill->tamper = [](const Observation&, Decision& decision) {
+    decision.command = VelocityCommand{{0, 0, -2}};
+  };
+  EXPECT_EQ(go().reason, "at the fence, floor or ceiling");
+  EXPECT_NEAR(vehicle.state.X_WB.position.z(), -6.7, 0.3);
 }
 
 TEST_F(Fault, CarriedOutsideTheFence) {

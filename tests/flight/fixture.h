@@ -14,7 +14,9 @@ namespace whimbrel {
 // Flies east at 3 m/s, with ten decisions a second, until it is 60 m out.
 class Eastward : public Skill {
  public:
-  Needs needs() const override { return {.camera = Pinhole{8, 8}, .launch_height_m = 2}; }
+  Needs needs() const override {
+    return {.camera = Pinhole{8, 8}, .launch_height_m = 2, .lidar = indoors, .indoors = indoors};
+  }
 
   Decision decide(const Observation& observation) override {
     Decision decision{
@@ -25,6 +27,7 @@ class Eastward : public Skill {
     return decision;
   }
 
+  bool indoors = false;
   std::atomic<double> decided_s = -1;
   std::function<void(const Observation&, Decision&)> tamper;
 };

@@ -115,6 +115,26 @@ TEST_F(Flight, LogIsReadableWhereverItIsCutOff) {
   EXPECT_THAT(input_error_of([&] { LoggedFlight::read(folder.path()); }), HasSubstr("upgrade"));
 }
 
+TEST_F(Flight, LogKeepsBoxesScansAndForwardRanges) {
+  const TemporaryFolder folder;
+  {
+    FlightLog log({.folder = folder.path(), .lockstep = true});
+    const Observation seen{
+        .range_forward = Range{.distance_m = 2.5},
+        .scan = Scan{.beams = {{kPi / 2, 1.234F, 0.05F}, {kPi, std::numeric_limits<float>::infinity()}}}};
+    log.add({seen, std::nullopt, "flying"});
+    log.add(seen, {.boxes = {{"stairs", 0.75F, {0.125F, 0.25F, 0.5F, 1}}}});
+    log.add(seen, {});
+  }
+  const LoggedFlight flight = LoggedFlight::read(folder.path());
+  EXPECT_EQ(flight.choices.at(0).boxes.at(0).name, "stairs");
+  EXPECT_EQ(flight.choices.at(0).boxes.at(0).box.right, 0.5F);
+  EXPECT_TRUE(flight.choices.at(1).boxes.empty());
+  const std::string text = read_file(folder.path() / kLogFile);
+  EXPECT_THAT(text, HasSubstr(R"("range_forward":2.5)"));
+  EXPECT_THAT(text, HasSubstr(R"("angles_cdeg":[9000,18000],"distances_mm":[1234,0],"ages_ms":[50,0])"));
+}
+
 TEST_F(Flight, GoesOnWhenTheDiskIsFull) {
   const TemporaryFolder folder;
   fs::create_symlink("/dev/full", folder.path() / kLogFile);
@@ -136,6 +156,19 @@ TEST(Limits, AllowWhatWasAskedFor) {
     EXPECT_EQ(std::get<VelocityCommand>(restrained).velocity_W, Vec3(4.8, 6.4, 0));
     EXPECT_EQ(envelope.distance_m, 550);
   }
+}
+
+TEST(Limits, IndoorsAreTighterAndLetOnlyALidarGoBelowTheStart) {
+  const Observation start{.estimate = Estimate{}};
+  const Goal below{.target_W = {5, 0}, .target_height_m = -3, .speed_m_s = 1};
+  const Needs needs{.lidar = true, .indoors = true};
+  const Envelope envelope = Envelope::plan({}, start, below, needs, false);
+  EXPECT_EQ(envelope.floor_z_m, -7);
+  EXPECT_EQ(envelope.ceiling_z_m, 5);
+  EXPECT_EQ(envelope.descent_m_s, 1);
+  EXPECT_THROW(Envelope::plan({}, start, below, {.indoors = true}, false), InputError);
+  EXPECT_THAT(input_error_of([&] { Envelope::plan({.floor_m = 2}, start, below, needs, false); }),
+              HasSubstr("--floor"));
 }
 
 TEST(Limits, RefuseARashRealFlightUnlessTheLimitIsNamed) {

@@ -96,7 +96,7 @@ TEST(Dynamics, IntegratorIsOfFourthOrder) {
 }
 
 TEST(Dynamics, FasterClockwiseRotorsYawLeftWithoutRoll) {
-  for (const char* name : {"iris", "x500", "crazyflie"}) {
+  for (const char* name : {"iris", "x500", "crazyflie", "bebop"}) {
     const Airframe airframe = load_airframe(name);
     const Eigen::Vector4d thrusts_n =
         airframe.mixer() * Eigen::Vector4d(airframe.mass_kg * kGravity, 0, 0, airframe.inertia_kg_m2.z());

@@ -36,7 +36,7 @@ TEST(SimVehicle, StartsTrimmedInWind) {
 }
 
 TEST(SimVehicle, EveryAirframeTracksVelocitySteps) {
-  for (const char* name : {"iris", "x500", "crazyflie"}) {
+  for (const char* name : {"iris", "x500", "crazyflie", "bebop"}) {
     for (const Vec3& velocity_W : {Vec3(0, 0, 3), Vec3(0, 8, 0), Vec3(3, 0, -2)}) {
       SimVehicle vehicle = vehicle_at({0, 0, 50}, {.airframe = load_airframe(name)});
       vehicle.send(VelocityCommand{velocity_W, 1.5});
@@ -66,7 +66,7 @@ TEST(SimVehicle, HoldsItsLineAndHeightInGusts) {
 }
 
 TEST(SimVehicle, StandsOnASlopeThenFliesLandsAndDisarms) {
-  for (const char* name : {"iris", "x500", "crazyflie"}) {
+  for (const char* name : {"iris", "x500", "crazyflie", "bebop"}) {
     SimVehicle vehicle(field(0.2F), {Vec3(10, 0, 0)},
                        {.airframe = load_airframe(name), .wind = wind_with_peak(5)}, Random(1, name));
     const Vec3 start_W = position_of(vehicle);

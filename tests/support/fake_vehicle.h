@@ -40,6 +40,8 @@ class FakeVehicle : public Vehicle {
                             .frame = Frame{time_s, rgb, {8, 8}, state.X_WB},
                             .battery_fraction = 0.9,
                             .airborne = state.X_WB.position.z() > 0.05};
+    if (has_lidar)
+      observation.scan = {time_s, std::vector<Scan::Beam>(360, {.distance_m = 2}), 40, state.X_WB};
     if (tamper) tamper(observation);
     return observation;
   }
@@ -67,6 +69,7 @@ class FakeVehicle : public Vehicle {
   void announce(const std::string& text) override { announced.push_back(text); }
 
   bool is_lockstep = true;
+  bool has_lidar = false;
   std::function<void(Observation&)> tamper;
   std::function<void()> on_launch;
   std::function<void()> on_wait;

@@ -10,14 +10,24 @@ namespace whimbrel {
 namespace {
 
 // Beyond these, a real flight is more likely a typing mistake than a plan, so the user must name the limit.
-constexpr double kMostRealSpeed_m_s = 10;
-constexpr double kMostRealDistance_m = 1000;
-constexpr double kUsualCeiling_m = 120;
+struct RealCaps {
+  double speed_m_s;
+  double climb_m_s;
+  double descent_m_s;
+  double tilt_deg;
+  double distance_m;
+};
+constexpr RealCaps kOutdoors{10, 5, 2.5, 45, 1000};
+constexpr RealCaps kIndoors{3, 1.5, 1, 25, 150};
 
+constexpr double kUsualCeiling_m = 120;
+constexpr double kStorey_m = 4;  // Indoors, how far it may stray above and below the start and the target.
 constexpr double kFenceMargin_m = 50;
+constexpr double kIndoorFenceMargin_m = 30;
 constexpr double kBraking_m_s2 = 2;
 constexpr double kNoRoom_m = 0.5;
 constexpr double kEscaped_m = 10;
+constexpr double kEscapedIndoors_m = 3;
 constexpr double kSpeedTolerance_m_s = 3;
 constexpr double kTiltTolerance_rad = radians(20);
 constexpr double kStill_m_s = 0.05;
@@ -38,6 +48,10 @@ double room_to_fence_m(const Envelope& envelope, const Vec3& p_W, const Vec2& he
   return std::sqrt(outward * outward + inside) - outward;
 }
 
+double room_to_floor_m(const Envelope& envelope, const Vec3& p_W) {
+  return p_W.z() - envelope.floor_z_m.value_or(-kInfinity);
+}
+
 // The speed from which the vehicle stops within `room_m`. The linear part ends the approach without
 // overshoot.
 double stoppable_m_s(double room_m) {
@@ -52,8 +66,9 @@ double share_allowed(double speed, double limit) {
 double share_fence_allows(const Envelope& envelope, const Vec3& p_W, const Vec3& velocity_W) {
   const Vec2 level = velocity_W.head<2>();
   return std::min(
-      share_allowed(level.norm(), stoppable_m_s(room_to_fence_m(envelope, p_W, level.normalized()))),
-      share_allowed(velocity_W.z(), stoppable_m_s(envelope.ceiling_z_m - p_W.z())));
+      {share_allowed(level.norm(), stoppable_m_s(room_to_fence_m(envelope, p_W, level.normalized()))),
+       share_allowed(velocity_W.z(), stoppable_m_s(envelope.ceiling_z_m - p_W.z())),
+       share_allowed(-velocity_W.z(), stoppable_m_s(room_to_floor_m(envelope, p_W)))});
 }
 
 Quat tilted_at_most(const Quat& q_WB, double limit_rad) {
@@ -74,25 +89,34 @@ Envelope Envelope::plan(const Limits& limits, const Observation& start, const Go
   const double range_m = (goal.target_W - home_W.head<2>()).norm();
   const double path_m = range_m + std::abs(top_z_m - ground_z_m);
   const auto if_real = [&](double cap) { return simulated ? kInfinity : cap; };
-  const double usual_ceiling_z_m =
+  const RealCaps& caps = needs.indoors ? kIndoors : kOutdoors;
+  const double bottom_z_m = std::min(home_W.z(), goal.target_height_m.value_or(home_W.z()));
+  const double outdoor_ceiling_z_m =
       simulated ? top_z_m + kUsualCeiling_m : std::max(ground_z_m + kUsualCeiling_m, first_z_m + 5);
+  const double usual_ceiling_z_m = needs.indoors ? top_z_m + kStorey_m : outdoor_ceiling_z_m;
+  const double margin_m = needs.indoors ? kIndoorFenceMargin_m : kFenceMargin_m;
 
   Envelope envelope{
       .simulated = simulated,
+      .indoors = needs.indoors,
       .home_W = home_W,
-      .speed_m_s =
-          limits.speed_m_s.value_or(std::clamp(1.25 * goal.speed_m_s, 2.0, if_real(kMostRealSpeed_m_s))),
-      .climb_m_s = limits.climb_m_s.value_or(std::clamp(goal.speed_m_s, 4.0, if_real(5))),
-      .descent_m_s = limits.descent_m_s.value_or(simulated ? std::max(goal.speed_m_s, 4.0) : 2.5),
-      .tilt_rad = limits.tilt_rad.value_or(radians(simulated ? 60 : 45)),
+      .speed_m_s = limits.speed_m_s.value_or(std::clamp(1.25 * goal.speed_m_s, 2.0, if_real(caps.speed_m_s))),
+      .climb_m_s =
+          limits.climb_m_s.value_or(std::min(std::max(goal.speed_m_s, 4.0), if_real(caps.climb_m_s))),
+      .descent_m_s =
+          limits.descent_m_s.value_or(simulated ? std::max(goal.speed_m_s, 4.0) : caps.descent_m_s),
+      .tilt_rad = limits.tilt_rad.value_or(radians(simulated ? 60 : caps.tilt_deg)),
       .ceiling_z_m = limits.ceiling_m ? ground_z_m + *limits.ceiling_m : usual_ceiling_z_m,
-      .distance_m =
-          limits.distance_m.value_or(std::min(range_m + kFenceMargin_m, if_real(kMostRealDistance_m))),
+      .distance_m = limits.distance_m.value_or(std::min(range_m + margin_m, if_real(caps.distance_m))),
       .duration_s = limits.duration_s.value_or(300 + 5 * path_m / goal.speed_m_s),
       .battery_fraction = limits.battery_fraction};
 
-  // People who know autopilots are used to a z that points down.
-  if (!simulated && goal.target_height_m.value_or(kInfinity) < ground_z_m + kNoRoom_m) {
+  if (needs.indoors) envelope.floor_z_m = bottom_z_m - kStorey_m;
+  if (limits.floor_m) envelope.floor_z_m = ground_z_m - *limits.floor_m;
+
+  // People who know autopilots are used to a z that points down. Only a skill that sees the floor with a
+  // lidar has any business below the take-off point.
+  if (!simulated && !needs.lidar && goal.target_height_m.value_or(kInfinity) < ground_z_m + kNoRoom_m) {
     throw InputError(
         "the target's height, {} m, is not above the take-off point; z is up, so give a greater one, or just "
         "X,Y",
@@ -103,6 +127,10 @@ Envelope Envelope::plan(const Limits& limits, const Observation& start, const Go
                  "m", "--max-distance");
   require_within(top_z_m - ground_z_m, envelope.ceiling_z_m - ground_z_m - 2 * kNoRoom_m,
                  "the height of the start or the target", "m", "--ceiling");
+  if (limits.floor_m) {
+    require_within(ground_z_m - bottom_z_m, *limits.floor_m - kNoRoom_m,
+                   "the depth of the start or the target", "m", "--floor");
+  }
   return envelope;
 }
 
@@ -130,7 +158,8 @@ bool Envelope::blocks(const Command& command, const Estimate& estimate) const {
   if (velocity == nullptr) return share_fence_allows(*this, p_W, estimate.velocity_W) < 1;
   const Vec2 level = velocity->velocity_W.head<2>();
   return (level.norm() > kStill_m_s && room_to_fence_m(*this, p_W, level.normalized()) < kNoRoom_m) ||
-         (velocity->velocity_W.z() > kStill_m_s && ceiling_z_m - p_W.z() < kNoRoom_m);
+         (velocity->velocity_W.z() > kStill_m_s && ceiling_z_m - p_W.z() < kNoRoom_m) ||
+         (velocity->velocity_W.z() < -kStill_m_s && room_to_floor_m(*this, p_W) < kNoRoom_m);
 }
 
 bool Envelope::exceeded_by(const Estimate& estimate) const {
@@ -142,12 +171,14 @@ bool Envelope::exceeded_by(const Estimate& estimate) const {
 
 bool Envelope::escaped_by(const Estimate& estimate) const {
   const Vec3& p_W = estimate.X_WB.position;
-  return std::max((p_W - home_W).head<2>().norm() - distance_m, p_W.z() - ceiling_z_m) > kEscaped_m;
+  return std::max({(p_W - home_W).head<2>().norm() - distance_m, p_W.z() - ceiling_z_m,
+                   -room_to_floor_m(*this, p_W)}) > (indoors ? kEscapedIndoors_m : kEscaped_m);
 }
 
 std::string Envelope::describe() const {
-  return fmt::format("within {:.0f} m of the start, below z = {:.0f} m and under {:.1f} m/s", distance_m,
-                     ceiling_z_m, speed_m_s);
+  const std::string floor = floor_z_m ? fmt::format(" above z = {:.0f} m,", *floor_z_m) : "";
+  return fmt::format("within {:.0f} m of the start,{} below z = {:.0f} m and under {:.1f} m/s", distance_m,
+                     floor, ceiling_z_m, speed_m_s);
 }
 
 }  // namespace whimbrel

@@ -130,7 +130,8 @@ FlightLog::~FlightLog() = default;
 
 void FlightLog::add(const Tick& tick) {
   Observation seen = tick.observation;
-  if (seen.frame) seen.frame->rgb.release();
+  if (seen.frame) seen.frame->rgb = seen.frame->depth_m = cv::Mat();
+  if (seen.scan) seen.scan->beams = {};
   enqueue(
       [seen, sent = tick.sent, state = tick.state](Files& files) { files.write_tick({seen, sent, state}); });
 }

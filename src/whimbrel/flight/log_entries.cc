@@ -30,6 +30,38 @@ Json json_of(const Command& command) {
   return {{"motors", std::get<MotorCommand>(command).speeds}};
 }
 
+// Whole numbers keep a scan's line short.
+Json json_of(const Scan& scan) {
+  std::vector<int64_t> angles;
+  std::vector<int64_t> distances;
+  std::vector<int64_t> ages;
+  for (const Scan::Beam& beam : scan.beams) {
+    angles.push_back(std::lround(100 * degrees(beam.angle_rad)));
+    distances.push_back(std::isfinite(beam.distance_m) ? std::lround(1e3 * beam.distance_m) : 0);
+    ages.push_back(std::lround(1e3 * beam.age_s));
+  }
+  return {{"t", rounded(scan.time_s)},
+          {"position", json_of(scan.X_WB.position)},
+          {"attitude", json_of(scan.X_WB.rotation)},
+          {"angles_cdeg", angles},
+          {"distances_mm", distances},
+          {"ages_ms", ages}};
+}
+
+Json json_of(const Decision::Sighting& seen) {
+  const Box& box = seen.box;
+  return {{"class", seen.name},
+          {"score", rounded(seen.score)},
+          {"xyxy", {rounded(box.left), rounded(box.top), rounded(box.right), rounded(box.bottom)}}};
+}
+
+float number_or_zero(const Json& value) { return value.is_number() ? value.get<float>() : 0; }
+
+Decision::Sighting read_sighting(const Json& seen) {
+  const auto edge = [&](int index) { return number_or_zero(seen.at("xyxy").at(index)); };
+  return {seen.at("class"), number_or_zero(seen.at("score")), {edge(0), edge(1), edge(2), edge(3)}};
+}
+
 void read_entry(const Json& entry, LoggedFlight& flight) {
   if (entry.at("kind") == "tick") {
     LoggedFlight::Moment moment{.time_s = entry.at("t"), .state = entry.at("state")};
@@ -40,8 +72,9 @@ void read_entry(const Json& entry, LoggedFlight& flight) {
   } else if (entry.at("kind") == "decision") {
     LoggedFlight::Choice choice{.time_s = entry.at("t"), .status = entry.at("status")};
     for (const auto& [name, probability] : entry.at("classes").items()) {
-      choice.classes.emplace_back(name, probability.is_number() ? probability.get<float>() : 0);
+      choice.classes.emplace_back(name, number_or_zero(probability));
     }
+    for (const Json& seen : entry.value("boxes", Json::array())) choice.boxes.push_back(read_sighting(seen));
     if (entry.contains("frame")) {
       choice.frame_offset = entry["frame"].at("offset");
       choice.frame_bytes = entry["frame"].at("bytes");
@@ -64,6 +97,8 @@ Json log_entry(const Tick& tick) {
   }
   if (seen.frame) entry["frame_t"] = rounded(seen.frame->time_s);
   if (seen.range_down) entry["range_down"] = rounded(seen.range_down->distance_m);
+  if (seen.range_forward) entry["range_forward"] = rounded(seen.range_forward->distance_m);
+  if (seen.scan) entry["scan_t"] = rounded(seen.scan->time_s);
   if (seen.battery_fraction) entry["battery"] = rounded(*seen.battery_fraction);
   if (tick.sent) entry["sent"] = json_of(*tick.sent);
   return entry;
@@ -76,6 +111,8 @@ Json log_entry(const Observation& observation, const Decision& decision) {
                 {"command", json_of(decision.command)},
                 {"classes", Json::object()}};
   for (const auto& [name, probability] : decision.classes) entry["classes"][name] = rounded(probability);
+  for (const Decision::Sighting& seen : decision.boxes) entry["boxes"].push_back(json_of(seen));
+  if (observation.scan) entry["scan"] = json_of(*observation.scan);
   if (const auto& frame = observation.frame) {
     entry["frame"] = {{"t", rounded(frame->time_s)},
                       {"position", json_of(frame->X_WC.position)},

@@ -25,6 +25,7 @@ struct LoggedFlight {
     double time_s = 0;
     std::string status;
     std::vector<std::pair<std::string, float>> classes;
+    std::vector<Decision::Sighting> boxes;
     size_t frame_offset = 0;  // In the frames file.
     size_t frame_bytes = 0;   // Zero without a frame.
   };

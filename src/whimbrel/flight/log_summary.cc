@@ -24,12 +24,17 @@ Table events(const LoggedFlight& flight) {
 
 Plot class_plot(const LoggedFlight& flight) {
   std::map<std::string, Series> by_class;
+  const auto note = [&](const std::string& name, double time_s, float probability, Series::Style style) {
+    Series& series = by_class.try_emplace(name, Series{.name = name, .style = style}).first->second;
+    series.x.push_back(time_s);
+    series.y.push_back(probability);
+  };
   for (const auto& choice : flight.choices) {
     for (const auto& [name, probability] : choice.classes) {
-      Series& series = by_class.try_emplace(name, Series{.name = name}).first->second;
-      series.x.push_back(choice.time_s);
-      series.y.push_back(probability);
+      note(name, choice.time_s, probability, Series::Style::kLine);
     }
+    for (const auto& seen : choice.boxes)
+      note(seen.name + " box", choice.time_s, seen.score, Series::Style::kPoints);
   }
   Plot plot{.title = "What the model saw", .x_label = "Time, s", .y_label = "Probability"};
   for (auto& named : by_class) plot.series.push_back(std::move(named.second));

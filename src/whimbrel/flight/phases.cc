@@ -13,7 +13,7 @@ namespace whimbrel {
 namespace {
 
 constexpr double kWaitForPose_s = 60;  // An autopilot that has just booted needs most of this.
-constexpr double kWaitForCamera_s = 10;
+constexpr double kWaitForSensors_s = 10;
 constexpr double kBatteryReserve = 0.1;
 constexpr double kLongestLanding_s = 400;  // From the usual ceiling, at an autopilot's slowest.
 
@@ -34,10 +34,13 @@ Observation await_sensors(Vehicle& vehicle, const Needs& needs, const FlightOpti
     if (!fault) return observation;
     if (!has_usable_pose(observation)) pose_missing_s = ticker.elapsed_s();
     if (pose_missing_s > kWaitForPose_s) {
-      throw JobError("not arming: {} after {} s; the autopilot needs a position fix", *fault, kWaitForPose_s);
+      throw JobError("not arming: {} after {} s; the autopilot needs a position fix{}", *fault,
+                     kWaitForPose_s,
+                     needs.indoors ? ", which indoors must come from optical flow or visual odometry" : "");
     }
-    if (ticker.elapsed_s() - pose_missing_s > kWaitForCamera_s) {
-      throw JobError("not arming: {} after {} s; check the camera", *fault, kWaitForCamera_s);
+    if (ticker.elapsed_s() - pose_missing_s > kWaitForSensors_s) {
+      throw JobError("not arming: {} after {} s; check the {}", *fault, kWaitForSensors_s,
+                     fault->find("lidar") == std::string::npos ? "camera" : "lidar");
     }
     if (ticker.elapsed_s() > 2 && !std::exchange(told, true)) log_info("waiting: " + *fault);
   }

@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kOldestReading_s = 0.4;
 constexpr double kLongestCameraDelay_s = 0.5;
+constexpr int kFewestReturns = 10;  // The floor alone gives far more.
 constexpr double kBlack = 25;
 constexpr double kWhite = 240;
 constexpr double kVisibleMove_m = 0.3;
@@ -45,6 +46,22 @@ bool visibly_apart(const Pose& a, const Pose& b) {
          a.rotation.angularDistance(b.rotation) > kVisibleTurn_rad;
 }
 
+void drop_if_stale(std::optional<Range>& range, double now_s) {
+  if (range &&
+      !(range->distance_m >= 0 && is_sane(range->X_WB) && is_recent(range->time_s, now_s, kOldestReading_s)))
+    range.reset();
+}
+
+std::optional<std::string> check_lidar(const Observation& observation) {
+  const auto& scan = observation.scan;
+  if (!scan) return "no lidar scan";
+  if (!is_sane(scan->X_WB)) return "pose not a number";
+  if (!is_recent(scan->time_s, observation.time_s, kOldestReading_s)) return "lidar stale";
+  const auto answered = [](const Scan::Beam& beam) { return std::isfinite(beam.distance_m); };
+  if (std::ranges::count_if(scan->beams, answered) < kFewestReturns) return "lidar blind";
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool has_usable_pose(const Observation& observation) {
@@ -54,17 +71,16 @@ bool has_usable_pose(const Observation& observation) {
 
 SensorWatch::SensorWatch(const Needs& needs, bool simulated)
     : needs_camera_(needs.camera.has_value()),
+      needs_lidar_(needs.lidar),
       simulated_(simulated),
       patience_s_(1 / needs.decisions_per_s + kGrace_s) {}
 
 std::optional<std::string> SensorWatch::check(Observation& observation) {
-  if (const auto& range = observation.range_down) {
-    const bool usable = range->distance_m >= 0 && is_sane(range->X_WB) &&
-                        is_recent(range->time_s, observation.time_s, kOldestReading_s);
-    if (!usable) observation.range_down.reset();
-  }
-  auto camera_fault = needs_camera_ ? check_camera(observation) : std::nullopt;
-  if (has_usable_pose(observation)) return camera_fault;
+  drop_if_stale(observation.range_down, observation.time_s);
+  drop_if_stale(observation.range_forward, observation.time_s);
+  auto fault = needs_camera_ ? check_camera(observation) : std::nullopt;
+  if (!fault && needs_lidar_) fault = check_lidar(observation);
+  if (has_usable_pose(observation)) return fault;
   if (!observation.estimate) return "no pose";
   return is_sane(*observation.estimate) ? "pose stale" : "pose not a number";
 }

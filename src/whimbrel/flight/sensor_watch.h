@@ -25,6 +25,7 @@ class SensorWatch {
   std::optional<std::string> check_camera(const Observation& observation);
 
   bool needs_camera_;
+  bool needs_lidar_;
   bool simulated_;
   double patience_s_;
   std::optional<Frame> first_alike_;  // The first of the latest run of identical images.

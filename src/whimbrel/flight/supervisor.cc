@@ -86,7 +86,8 @@ std::optional<std::string> Supervisor::fault(const Observation& observation) con
   if (envelope_.exceeded_by(*observation.estimate)) return "too fast or too steep";
   if (!command_) return std::nullopt;
   if (!is_valid(*command_, envelope_.simulated)) return "invalid command";
-  if (envelope_.blocks(*command_, *observation.estimate)) return "at the fence or ceiling";
+  if (envelope_.blocks(*command_, *observation.estimate))
+    return envelope_.floor_z_m ? "at the fence, floor or ceiling" : "at the fence or ceiling";
   return std::nullopt;
 }
 

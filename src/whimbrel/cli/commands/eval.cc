@@ -13,7 +13,7 @@ class Eval : public Subcommand {
     options_.declare_flying(arguments);
     arguments.text("--model", job.model, "An ONNX file; by default the shipped model");
     arguments.integer("--flights", job.flights, 1, 1'000'000, "How many");
-    arguments.text("--airframe", job.scenario.airframe, "iris, x500, crazyflie, or a vehicle file");
+    arguments.text("--airframe", job.scenario.airframe, "iris, x500, crazyflie, bebop, or a vehicle file");
     arguments.flag("--blank-camera", job.scenario.blank_camera, "Give the skill featureless frames");
     arguments.texts("--compare", job.compare,
                     "Also fly these: baselines (altitude has straight and blank) or models");

@@ -12,7 +12,8 @@ class Learn : public Subcommand {
     options_.declare_training(arguments);
     options_.declare_worlds(arguments);
     options_.declare_flying(arguments);
-    arguments.text("--airframe", options_.job.scenario.airframe, "iris, x500, crazyflie, or a vehicle file");
+    arguments.text("--airframe", options_.job.scenario.airframe,
+                   "iris, x500, crazyflie, bebop, or a vehicle file");
     arguments.integer("--flights", options_.job.flights, 1, 1'000'000,
                       "Test flights, instead of the recipe's number");
   }

@@ -29,6 +29,7 @@ void LimitArguments::declare(Arguments& arguments) {
   arguments.number("--max-descent", limits_.descent_m_s, 0.1, 30, "Limit on descending, m/s");
   arguments.number("--max-tilt", tilt_deg_, 5, 80, "Limit on commanded tilt, degrees");
   arguments.number("--ceiling", limits_.ceiling_m, 2, 5000, "Limit on height above the take-off point, m");
+  arguments.number("--floor", limits_.floor_m, 0.5, 5000, "Limit on depth below the take-off point, m");
   arguments.number("--max-distance", limits_.distance_m, 2, 1e5, "Limit on distance from the start, m");
   arguments.number("--max-time", limits_.duration_s, 0.1, 1e5, "Limit on the flight's length, s");
   arguments.number("--min-battery", battery_percent_, 0, 80, "Land below this charge, per cent");
