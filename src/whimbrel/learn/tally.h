@@ -11,7 +11,8 @@ namespace whimbrel {
 
 // Sums over samples, from which the metrics follow.
 struct Tally {
-  explicit Tally(size_t class_count = 0) : confusion(class_count, std::vector<int>(class_count)) {}
+  Tally() = default;
+  explicit Tally(size_t class_count) : confusion(class_count, std::vector<int>(class_count)) {}
 
   Tally& operator+=(const Tally& other);
   Metrics metrics() const;
