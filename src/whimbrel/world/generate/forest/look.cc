@@ -77,8 +77,7 @@ Surface design_floor(Designer& designer, const Palette& palette, bool snow, cons
 
 Surface design_plain_floor(Designer& designer, const Palette& palette) {
   const auto flat = [&](Pattern pattern, const Colour& colour) {
-    cv::Mat4b image = tinted(designer.chance(0.4) ? pick_texture(pattern, designer) : nullptr, colour);
-    return image;
+    return tinted(designer.chance(0.4) ? pick_texture(pattern, designer) : nullptr, colour);
   };
   const Colour floor =
       designer.chance(0.15) ? designer.any_colour() : designer.vary(designer.chance(0.75) ? palette.green : palette.litter, 0.9);
@@ -124,7 +123,7 @@ Look design_look(Designer& designer, bool plain, const Photos& photos) {
     return designer.vary(season == Season::kAutumn && designer.chance(0.7) ? designer.pick(kTurned) : palette.green, 0.4);
   };
   const auto solid = [&](Pattern pattern, const Colour& colour) {
-    return plain && designer.chance(0.7) ? Designer::plain(colour) : designer.tiled(pattern, colour);
+    return plain && designer.chance(0.7) ? designer.plain(colour) : designer.tiled(pattern, colour);
   };
   const Pattern foliage = winter ? kTwigs : kLeaves;
   const bool snow = winter && designer.chance(0.35);
