@@ -47,6 +47,9 @@ struct Tally {
 
 Tally fly_campaign(const Campaign& campaign);
 
+// "least_clearance_m" as "least clearance (m)".
+std::string label_of(std::string measure);
+
 // Wilson's 95% interval for a share.
 std::array<double, 2> success_interval(int successes, int trials);
 

@@ -34,6 +34,7 @@ std::string replay_command(const std::string& skill, const Job& job, const Scena
   for (const std::string& folder : request.textures) add("--textures", folder);
   for (const std::string& setting : job.settings) add("--set", setting);
   if (request.blank_camera) command += " --blank-camera";
+  if (request.depth_camera) command += " --depth-camera";
   return command + fmt::format(" --video --out runs/replay-{}-{}", request.seed, flight);
 }
 
@@ -91,6 +92,12 @@ Section shown_flights(const Campaign& campaign, const Tally& tally) {
 
 }  // namespace
 
+std::string label_of(std::string measure) {
+  std::ranges::replace(measure, '_', ' ');
+  if (measure.ends_with(" m")) measure.replace(measure.size() - 1, 1, "(m)");
+  return measure;
+}
+
 Summary summarise(const Campaign& campaign, const Tally& tally, const std::string& skill, const Job& job) {
   const int reached = tally.count(Outcome::kReached);
   const int collisions = tally.count(Outcome::kCollided);
@@ -109,10 +116,7 @@ Summary summarise(const Campaign& campaign, const Tally& tally, const std::strin
   for (const auto& [name, mean] : tally.mean_measures()) {
     summary.json[name] = mean;
     summary.text += fmt::format("\n{}: {:.2f}", name, mean);
-    std::string label = name;
-    std::ranges::replace(label, '_', ' ');
-    if (label.ends_with(" m")) label.replace(label.size() - 1, 1, "(m)");
-    headlines.items.push_back({fmt::format("{:.2f}", mean), label});
+    headlines.items.push_back({fmt::format("{:.2f}", mean), label_of(name)});
   }
   Section section{"Flights in unseen worlds", {headlines}};
   add_breakdown(tally, summary, section);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "whimbrel/sim/depth_camera.h"
+
 namespace whimbrel {
 namespace {
 
@@ -38,10 +40,12 @@ std::optional<Frame> MountedCamera::newest(const Body& body) {
     const Random noise = random_.fork("frame", number);
     const Light& light = options_.light ? *options_.light : body.scene().world().light;
     const Vec3 rate_C = options_.X_BC.rotation.conjugate() * truth.angular_velocity_B;
-    frame.rgb =
+    const Rendering seen =
         options_.blanked
-            ? blank_picture(options_.camera, noise)
-            : render(body.scene(), light, truth.X_WB * options_.X_BC, options_.camera, noise, rate_C).rgb;
+            ? Rendering{blank_picture(options_.camera, noise)}
+            : render(body.scene(), light, truth.X_WB * options_.X_BC, options_.camera, noise, rate_C);
+    frame.rgb = seen.rgb;
+    if (options_.depth && !options_.blanked) frame.depth_m = sense_depth(seen.depth_m, noise.fork("depth"));
   }
   return frame;
 }

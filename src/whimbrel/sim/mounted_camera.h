@@ -19,6 +19,7 @@ class MountedCamera {
     double delay_s = 0;
     std::optional<Light> light;  // Replaces the world's.
     bool blanked = false;        // Frames are featureless grey, with sensor noise.
+    bool depth = false;          // Frames that are not blanked carry depth.
   };
 
   MountedCamera(Options options, Random random) : options_(std::move(options)), random_(random) {}

@@ -47,7 +47,8 @@ SimVehicle::SimVehicle(std::shared_ptr<const Scene> scene, const Pose& start, co
   autopilot_.reset(estimate_, target_);
   if (options.camera) {
     camera_.emplace(MountedCamera::Options{*options.camera, options.X_BC, options.frames_per_s,
-                                           options.camera_delay_s, options.light, options.blank_camera},
+                                           options.camera_delay_s, options.light, options.blank_camera,
+                                           options.depth_camera},
                     random.fork("camera"));
     camera_->expose(body_, estimate_.X_WB);
   }

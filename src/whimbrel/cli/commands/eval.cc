@@ -15,8 +15,9 @@ class Eval : public Subcommand {
     arguments.integer("--flights", job.flights, 1, 1'000'000, "How many");
     arguments.text("--airframe", job.scenario.airframe, "iris, x500, crazyflie, bebop, or a vehicle file");
     arguments.flag("--blank-camera", job.scenario.blank_camera, "Give the skill featureless frames");
+    arguments.flag("--depth-camera", job.scenario.depth_camera, "Give the frames depth too, which avoid uses");
     arguments.texts("--compare", job.compare,
-                    "Also fly these: baselines (altitude has straight and blank) or models");
+                    "Also fly these: models, or baselines (straight, blank; avoid also has depth and high)");
     arguments.numbers("--speeds", job.speeds_m_s, 1, 32,
                       "Also fly at each of these speeds, and plot success");
   }

@@ -18,6 +18,7 @@ class BuiltInSimulator : public Simulator {
     arguments.text("--airframe", request_.airframe, "A name in vehicles/, or a file");
     arguments.texts("--textures", request_.textures, "Folders of photo textures and panoramas to mix in");
     arguments.flag("--blank-camera", request_.blank_camera, "Give the skill featureless frames");
+    arguments.flag("--depth-camera", request_.depth_camera, "Give the frames depth too, which avoid uses");
   }
 
   std::string world() const override { return request_.world; }
@@ -39,7 +40,7 @@ class BuiltInSimulator : public Simulator {
         {"--world", !request_.world.empty()},       {"--flight", request_.flight != 0},
         {"--light", !request_.light.empty()},       {"--wind", request_.wind_m_s.has_value()},
         {"--airframe", !request_.airframe.empty()}, {"--textures", !request_.textures.empty()},
-        {"--blank-camera", request_.blank_camera}};
+        {"--blank-camera", request_.blank_camera}, {"--depth-camera", request_.depth_camera}};
     for (const auto& [option, is_given] : given) {
       if (is_given)
         throw InputError(

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "whimbrel/lab/altitude/labels.h"
+#include "whimbrel/lab/altitude/measures.h"
+#include "whimbrel/lab/comparison.h"
 #include "whimbrel/lab/supervised.h"
 
 namespace whimbrel {
@@ -45,7 +47,9 @@ class AltitudeLab : public Lab {
     return summary;
   }
 
-  Summary evaluate(const Job& job) const override { return altitude::evaluate(job); }
+  Summary evaluate(const Job& job) const override {
+    return evaluate_and_compare(*this, "altitude", job, altitude::measure_flight);
+  }
   Summary reproduce(const Job& job) const override { return altitude::reproduce(job); }
 };
 

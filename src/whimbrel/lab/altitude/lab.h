@@ -10,7 +10,6 @@ namespace altitude {
 
 Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs);
 Summary collect(const Job& job);
-Summary evaluate(const Job& job);
 Summary reproduce(const Job& job);
 
 // A camera with flaws of its own, as no two real ones are alike.
