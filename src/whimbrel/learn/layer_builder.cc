@@ -57,6 +57,16 @@ void activate(Layer& layer) {
     layer.emit({.op = op->second, .shape = layer.shape()});
 }
 
+void emit_batch_norm(Layer& layer) {
+  const Shape channels = {layer.shape()[0]};
+  layer.emit({.op = Op::kBatchNorm,
+              .parameters = {layer.parameter("gain", channels, Role::kOffset, 1),
+                             layer.parameter("bias", channels, Role::kOffset),
+                             layer.parameter("mean", channels, Role::kStatistic),
+                             layer.parameter("variance", channels, Role::kStatistic, 1)},
+              .shape = layer.shape()});
+}
+
 void emit_weighted(Layer& layer, Node node, const Shape& weight_shape) {
   const bool batch_norm = layer.config["batch_norm"] && layer.config["batch_norm"].boolean();
   const bool is_head = !batch_norm && activation_of(layer) == "none";
@@ -66,14 +76,7 @@ void emit_weighted(Layer& layer, Node node, const Shape& weight_shape) {
                                      (is_head ? 0.3F : 1) / std::sqrt(fan_in))};
   if (!batch_norm) node.parameters.push_back(layer.parameter("bias", channels, Role::kOffset));
   layer.emit(node);
-  if (batch_norm) {
-    layer.emit({.op = Op::kBatchNorm,
-                .parameters = {layer.parameter("gain", channels, Role::kOffset, 1),
-                               layer.parameter("bias", channels, Role::kOffset),
-                               layer.parameter("mean", channels, Role::kStatistic),
-                               layer.parameter("variance", channels, Role::kStatistic, 1)},
-                .shape = node.shape});
-  }
+  if (batch_norm) emit_batch_norm(layer);
   activate(layer);
 }
 

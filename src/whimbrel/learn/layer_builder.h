@@ -32,6 +32,8 @@ struct Layer {
 // Emits the layer's activation, if it has one.
 void activate(Layer& layer);
 
+void emit_batch_norm(Layer& layer);
+
 // What convolutions and linear layers share: a weight, then a bias or batch norm, then an activation.
 void emit_weighted(Layer& layer, Node node, const Shape& weight_shape);
 

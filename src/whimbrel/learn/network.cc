@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/random.h"
+#include "whimbrel/learn/backbone.h"
 #include "whimbrel/learn/layers.h"
 
 namespace whimbrel {
@@ -57,12 +59,19 @@ int64_t element_count(const Shape& shape) {
 }
 
 Network Network::parse(const Config& config, const Shape& input, int output_count) {
-  config.allow_keys({"layers", "outputs"});
-  const std::vector<Config> layers = config["layers"].items();
+  config.allow_keys({"backbone", "weights", "layers", "outputs"});
+  std::vector<Config> layers = config["layers"].items();
   if (layers.empty() || layers.size() > kMostLayers)
     config["layers"].fail(fmt::format("list 1 to {} layers", kMostLayers));
   const std::vector<Config> outputs = config["outputs"].items();
   if (outputs.empty()) config["outputs"].fail("list the names of the output layers, such as [classes]");
+
+  const std::optional<Backbone> backbone = Backbone::of(config);
+  if (backbone) {
+    if (input.size() != 3) config["backbone"].fail("a backbone takes images, and this network does not");
+    for (const Backbone::Part& part : backbone->parts | std::views::reverse)
+      layers.insert(layers.begin(), part.layer);
+  }
 
   // Layers that no output needs are left out, so a recipe drops a head by dropping its output.
   std::vector<Wiring> wiring = wire(layers);
@@ -73,6 +82,7 @@ Network Network::parse(const Config& config, const Shape& input, int output_coun
 
   Network network{.input = input};
   std::vector<int> values(wiring.size());
+  if (backbone) values[0] = Backbone::add_normalisation(network);
   int64_t activations = 0;
   for (size_t i = 1; i < wiring.size(); ++i) {
     if (!wiring[i].needed) continue;
@@ -87,9 +97,10 @@ Network Network::parse(const Config& config, const Shape& input, int output_coun
   }
   for (const Config& output : outputs) {
     const int layer = find_layer(wiring, output);
-    if (values[layer] == 0) output.fail("this is the input itself; name a layer");
+    if (layer == 0) output.fail("this is the input itself; name a layer");
     network.outputs[wiring[layer].name] = values[layer];
   }
+  if (backbone) network.freeze_through(kNormalisationLayer);
   return network;
 }
 

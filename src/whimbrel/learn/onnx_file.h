@@ -9,6 +9,10 @@
 
 namespace whimbrel {
 
+// The normalisation of every network of images.
+inline constexpr float kPixelMean = 128;
+inline constexpr float kPixelGain = 1.F / 64;
+
 // The network sees (input - mean) * gain. Each list has one value, or one for each feature of a vector.
 struct Normalisation {
   std::vector<float> mean{0};

@@ -40,6 +40,14 @@ std::vector<std::string> trainer_environment() {
   return variables;
 }
 
+// The trainer gets the recipe as text, so a path in it can no longer be relative to its file.
+std::string portable_text(const Config& recipe) {
+  const Config weights = recipe["network"]["weights"];
+  if (!weights) return recipe.dump();
+  const nlohmann::json change = {{"network", {{"weights", weights.path().string()}}}};
+  return recipe.changed_by(Config::parse(change.dump(), "the recipe")).dump();
+}
+
 // Returns the wait status and what the program wrote to its standard output.
 std::pair<int, std::string> run_program(std::vector<std::string> arguments,
                                         std::vector<std::string> environment) {
@@ -84,8 +92,8 @@ void check_training_recipe(const Config& recipe, int class_count) {
 
 TrainingRecord run_trainer(const TrainingJob& job, int threads) {
   const auto [status, message] =
-      run_program({program_folder() / "whimbrel-train", job.recipe.dump(), job.skill, job.data, job.out,
-                   job.init, job.epochs ? std::to_string(*job.epochs) : "", std::to_string(job.seed),
+      run_program({program_folder() / "whimbrel-train", portable_text(job.recipe), job.skill, job.data,
+                   job.out, job.init, job.epochs ? std::to_string(*job.epochs) : "", std::to_string(job.seed),
                    job.overwrite ? "overwrite" : "", std::to_string(threads), job.detects ? "detect" : ""},
                   trainer_environment());
   if (WIFSIGNALED(status)) {

@@ -9,9 +9,6 @@
 
 namespace whimbrel {
 
-inline constexpr float kPixelMean = 128;
-inline constexpr float kPixelGain = 1.F / 64;
-
 // What stays fixed while a job trains.
 struct Task {
   static Task load(const TrainingJob& job);

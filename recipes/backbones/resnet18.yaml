@@ -1,0 +1,36 @@
+# The layers of resnet18, each with the names of its convolution and batch norm in timm's weights.
+# Models that were trained on this graph refer to it by name, so it must not change.
+format: 1
+repository: timm/resnet18.a1_in1k
+credits: ResNet (He et al., 2016)
+layers:
+  - [{name: stride2, type: conv, filters: 64, kernel: 7, stride: 2, batch_norm: true, activation: relu}, conv1, bn1]
+  - [{name: base2, type: max_pool, kernel: 3, stride: 2, padding: same}]
+  - [{type: conv, filters: 64, batch_norm: true, activation: relu}, layer1.0.conv1, layer1.0.bn1]
+  - [{name: base4, type: conv, filters: 64, batch_norm: true}, layer1.0.conv2, layer1.0.bn2]
+  - [{name: base5, type: add, from: [base4, base2], activation: relu}]
+  - [{type: conv, filters: 64, batch_norm: true, activation: relu}, layer1.1.conv1, layer1.1.bn1]
+  - [{name: base7, type: conv, filters: 64, batch_norm: true}, layer1.1.conv2, layer1.1.bn2]
+  - [{name: stride4, type: add, from: [base7, base5], activation: relu}]
+  - [{type: conv, filters: 128, stride: 2, batch_norm: true, activation: relu}, layer2.0.conv1, layer2.0.bn1]
+  - [{name: base10, type: conv, filters: 128, batch_norm: true}, layer2.0.conv2, layer2.0.bn2]
+  - [{name: base11, type: conv, from: stride4, filters: 128, kernel: 1, stride: 2, batch_norm: true}, layer2.0.downsample.0, layer2.0.downsample.1]
+  - [{name: base12, type: add, from: [base10, base11], activation: relu}]
+  - [{type: conv, filters: 128, batch_norm: true, activation: relu}, layer2.1.conv1, layer2.1.bn1]
+  - [{name: base14, type: conv, filters: 128, batch_norm: true}, layer2.1.conv2, layer2.1.bn2]
+  - [{name: stride8, type: add, from: [base14, base12], activation: relu}]
+  - [{type: conv, filters: 256, stride: 2, batch_norm: true, activation: relu}, layer3.0.conv1, layer3.0.bn1]
+  - [{name: base17, type: conv, filters: 256, batch_norm: true}, layer3.0.conv2, layer3.0.bn2]
+  - [{name: base18, type: conv, from: stride8, filters: 256, kernel: 1, stride: 2, batch_norm: true}, layer3.0.downsample.0, layer3.0.downsample.1]
+  - [{name: base19, type: add, from: [base17, base18], activation: relu}]
+  - [{type: conv, filters: 256, batch_norm: true, activation: relu}, layer3.1.conv1, layer3.1.bn1]
+  - [{name: base21, type: conv, filters: 256, batch_norm: true}, layer3.1.conv2, layer3.1.bn2]
+  - [{name: stride16, type: add, from: [base21, base19], activation: relu}]
+  - [{type: conv, filters: 512, stride: 2, batch_norm: true, activation: relu}, layer4.0.conv1, layer4.0.bn1]
+  - [{name: base24, type: conv, filters: 512, batch_norm: true}, layer4.0.conv2, layer4.0.bn2]
+  - [{name: base25, type: conv, from: stride16, filters: 512, kernel: 1, stride: 2, batch_norm: true}, layer4.0.downsample.0, layer4.0.downsample.1]
+  - [{name: base26, type: add, from: [base24, base25], activation: relu}]
+  - [{type: conv, filters: 512, batch_norm: true, activation: relu}, layer4.1.conv1, layer4.1.bn1]
+  - [{name: base28, type: conv, filters: 512, batch_norm: true}, layer4.1.conv2, layer4.1.bn2]
+  - [{name: stride32, type: add, from: [base28, base26], activation: relu}]
+  - [{name: features, type: global_pool}]
