@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <opencv2/core/mat.hpp>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,9 +37,6 @@ struct DatasetDescription {
 
 std::string to_text(const DatasetDescription& description);
 DatasetDescription read_description(const fs::path& file);
-
-// That of a collected data set, or nothing for another folder. Throws InputError if the collection is unfinished.
-std::optional<DatasetDescription> finished_description(const fs::path& folder);
 
 // Between metres and 16-bit centimetres, where 0 is unknown and 65535 is the sky.
 cv::Mat encode_depth(const cv::Mat& depth_m);

@@ -19,7 +19,6 @@ struct TrainingJob {
   std::optional<int> epochs;  // Instead of the recipe's.
   uint64_t seed = 0;
   bool overwrite = false;
-  bool detects = false;  // If so, `data` is a file of TrainingBoxes.
 };
 
 // Means over samples.

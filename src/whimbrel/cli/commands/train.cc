@@ -1,6 +1,5 @@
 #include "whimbrel/cli/commands/job_options.h"
 #include "whimbrel/core/error.h"
-#include "whimbrel/lab/detection/detector.h"
 #include "whimbrel/lab/supervised.h"
 
 namespace whimbrel {
@@ -31,31 +30,21 @@ Summary train_classifier(const Job& job, const std::string& recipe_name) {
       trained.sections};
 }
 
-Summary train_on_boxes(Job job, const std::string& recipe_name) {
-  if (job.data.empty()) throw InputError("train detect needs --data: images with boxes in YOLO, COCO or VOC form");
-  job.recipe = load_recipe("detect", recipe_name);
-  return train_detector(job, "detect");
-}
-
 class Train : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     options_.declare_basics(arguments);
     arguments.require("--out");
-    arguments.texts("--data", data_, "Labelled images; without it, a skill collects its own in OUT/data. A detector takes several");
+    arguments.path("--data", options_.job.data,
+                   "Labelled images; without it, a skill collects its own in OUT/data");
     options_.declare_recipe(arguments);
     options_.declare_training(arguments);
   }
 
   Result run() override {
-    Job& job = options_.job;
- if (!data_.empty()) {
- job.data = data_.front();
- job.more_data.assign(data_.begin() + 1, data_.end());
- }
- for (const char* result : {kModelFile, "report.html"}) refuse_overwrite(job.out / result, job.overwrite);
-    if (options_.skill == "detect") return options_.finish("Training a detector", train_on_boxes(job, options_.recipe));
- return options_.finish("Training " + options_.skill, options_.skill == "classify"
+    const Job& job = options_.job;
+    for (const char* result : {kModelFile, "report.html"}) refuse_overwrite(job.out / result, job.overwrite);
+    return options_.finish("Training " + options_.skill, options_.skill == "classify"
                                                              ? train_classifier(job, options_.recipe)
                                                              : train_skill());
   }
@@ -70,11 +59,10 @@ class Train : public Subcommand {
   }
 
   JobOptions options_;
-  std::vector<std::string> data_;
 };
 
 const bool kRegistered = register_command<Train>(
-    "train", "Train a skill, or `classify` or `detect` on your own images; writes model.onnx",
+    "train", "Train a skill, or `classify` for your own class folders; writes model.onnx",
     "whimbrel train classify --data photos --out runs/photos");
 
 }  // namespace

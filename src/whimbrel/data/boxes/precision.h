@@ -12,8 +12,6 @@ namespace whimbrel {
 // Average precision needs the unsure detections too: ask a model for all above this score.
 inline constexpr float kLeastScoreForPrecision = 0.001F;
 
-inline constexpr double kUsualThreshold = 0.25;
-
 // One image. All its boxes are in the same units.
 struct JudgedImage {
   std::vector<Detection> truth;
@@ -43,6 +41,6 @@ struct DetectionQuality {
 };
 
 DetectionQuality judge_detections(const std::vector<JudgedImage>& images, size_t class_count,
-                                  double threshold = kUsualThreshold);
+                                  double threshold = 0.25);
 
 }  // namespace whimbrel

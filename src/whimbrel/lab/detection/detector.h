@@ -25,6 +25,6 @@ struct DetectorScore {
 // Scores on the data's test split, or on all of it if it has none. `split` may name "train", "val", "test"
 // or "all" instead. For detections held in memory, see judge_detections.
 DetectorScore score_detector(const Model& model, const fs::path& data, const std::string& split = "",
-                             double threshold = kUsualThreshold);
+                             double threshold = 0.25);
 
 }  // namespace whimbrel
