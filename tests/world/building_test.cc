@@ -16,7 +16,8 @@ void expect_true_to_its_world(const Building& building, const Scene& scene) {
     const auto hit = scene.sweep(building.route_W[i - 1] + kUp, building.route_W[i] + kUp, 0.3);
     EXPECT_FALSE(hit) << "leg " << i << " meets " << name(hit);
   }
-  for (const Vec3& end : {building.up.start.position_W, building.up.target_W, building.down.start.position_W}) {
+  for (const Vec3& end :
+       {building.up.start.position_W, building.up.target_W, building.down.start.position_W}) {
     EXPECT_NEAR(scene.cast(end + kUp, -kUp, 2).value_or(Hit()).distance_m, 1, 0.07);
     const auto hit = scene.nearest(end + 0.6 * kUp, 0.48);
     EXPECT_FALSE(hit) << "an end is near " << name(hit);
@@ -61,7 +62,8 @@ TEST(Building, CanBeEnteredWhenAddedToATown) {
   for (int seed = 0; seed < 6; ++seed) {
     SCOPED_TRACE(seed);
     World world = generate_world("town", Random(seed, "town"));
-    const Building building = add_building(world, seed % 2 == 0 ? "storeys" : "stairs", {{12, -7, 0}, 0.9 * seed}, Random(seed, "test"));
+    const Building building = add_building(world, seed % 2 == 0 ? "storeys" : "stairs",
+                                           {{12, -7, 0}, 0.9 * seed}, Random(seed, "test"));
     EXPECT_NEAR((building.flights[0].foot_W - Vec3(12, -7, 0)).norm(), 0, 0.05);
     expect_true_to_its_world(building, Scene(std::move(world)));
   }

@@ -18,7 +18,8 @@ std::string exact_kind(const std::string& kind, Random random) {
   return kind;
 }
 
-Works begin_works(const std::string& kind, Designer& designer, const BuildingOptions& options, bool entrance) {
+Works begin_works(const std::string& kind, Designer& designer, const BuildingOptions& options,
+                  bool entrance) {
   Plan plan = draw_plan(kind, designer, options, entrance);
   Style style(designer, plan);
   if (kind == "stairs-study") {
@@ -56,17 +57,21 @@ Building build(Works& works) {
     build_sides(works, stairs);
     for (int i = 0; i < std::ssize(ids); ++i) {
       const Point head = stairs.feet[i].at(stairs.length_m(i), 0, stairs.rise_m * stairs.risers[i]);
-      building.flights.push_back({stairs.feet[i].origin.cast<double>(), head.cast<double>(), stairs.width_m, stairs.risers[i], storey, ids[i]});
+      building.flights.push_back({stairs.feet[i].origin.cast<double>(), head.cast<double>(), stairs.width_m,
+                                  stairs.risers[i], storey, ids[i]});
     }
     if (ids.size() > 1 && stairs.winders == 0) {
-      building.landings.push_back({{lifted(stairs.landing.center(), stairs.landing_entry.origin.z()).cast<double>()}, stairs.landing.sizes().cast<double>()});
+      building.landings.push_back(
+          {{lifted(stairs.landing.center(), stairs.landing_entry.origin.z()).cast<double>()},
+           stairs.landing.sizes().cast<double>()});
     }
   }
   build_floors(works);
   if (plan.terrace) build_terrace(works);
   if (plan.indoors) build_rooms(works);
   for (const Floor& floor : plan.floors) {
-    furnish(works, floor, floor.z_m > 0 ? plan.terrace.value_or(plan.shell) : plan.shell, plan.staircases.empty() ? 0.7 : 0.3);
+    furnish(works, floor, floor.z_m > 0 ? plan.terrace.value_or(plan.shell) : plan.shell,
+            plan.staircases.empty() ? 0.7 : 0.3);
     building.floors_z_m.push_back(floor.z_m);
   }
   for (const Point& point : plan.route) building.route_W.emplace_back(point.cast<double>());
@@ -77,16 +82,24 @@ Building build(Works& works) {
 std::vector<Lamp> lamps_of(Works& works, const Colour& colour) {
   std::vector<Lamp> lamps;
   for (const Point& lamp : works.lamps)
-    lamps.push_back({.position_W = lamp.cast<double>(), .intensity = colour * works.designer.between(0.6, 2.2), .glare = 0});
+    lamps.push_back({.position_W = lamp.cast<double>(),
+                     .intensity = colour * works.designer.between(0.6, 2.2),
+                     .glare = 0});
   return lamps;
 }
 
 Light draw_indoor_light(Works& works, float brightness) {
   Designer& designer = works.designer;
-  const Colour colour = brightness * designer.vary(designer.chance(0.5) ? Colour(1.1, 0.95, 0.75) : Colour(0.97, 1, 1.03), 0.2);
+  const Colour colour =
+      brightness * designer.vary(designer.chance(0.5) ? Colour(1.1, 0.95, 0.75) : Colour(0.97, 1, 1.03), 0.2);
   const Colour ambient = colour * designer.between(0.2, 0.55);
-  Light light{.sun = colour * designer.between(0, 0.45), .shadows = false, .ambient_from_sky = ambient,
-              .ambient_from_ground = ambient * designer.between(0.35, 1), .zenith = 1.5F * ambient, .horizon = 1.5F * ambient, .glow = 1};
+  Light light{.sun = colour * designer.between(0, 0.45),
+              .shadows = false,
+              .ambient_from_sky = ambient,
+              .ambient_from_ground = ambient * designer.between(0.35, 1),
+              .zenith = 1.5F * ambient,
+              .horizon = 1.5F * ambient,
+              .glow = 1};
   light.towards_sun = designer.any_direction().cast<double>();
   light.towards_sun.z() = std::abs(light.towards_sun.z());
   light.lamps = lamps_of(works, colour);
@@ -94,7 +107,9 @@ Light draw_indoor_light(Works& works, float brightness) {
 }
 
 void move(Building& building, const Pose& X_WO, double yaw_rad, int first_object) {
-  const auto move_place = [&](Place& place) { place = {X_WO * place.position_W, wrap_angle(place.yaw_rad + yaw_rad)}; };
+  const auto move_place = [&](Place& place) {
+    place = {X_WO * place.position_W, wrap_angle(place.yaw_rad + yaw_rad)};
+  };
   for (double& z_m : building.floors_z_m) z_m += X_WO.position.z();
   for (StairFlight& flight : building.flights) {
     flight.foot_W = X_WO * flight.foot_W;
@@ -121,12 +136,14 @@ void Works::put(Object object, const Frame& frame) {
 }  // namespace stairway
 
 const std::vector<std::string>& building_kinds() {
-  static const std::vector<std::string> kKinds = {"stairs", "stairs-straight", "stairs-l", "stairs-u", "stairs-outdoor",
-      "storeys", "storeys-well", "storeys-apart", "stairs-study", "stairs-none"};
+  static const std::vector<std::string> kKinds = {
+      "stairs",  "stairs-straight", "stairs-l",      "stairs-u",     "stairs-outdoor",
+      "storeys", "storeys-well",    "storeys-apart", "stairs-study", "stairs-none"};
   return kKinds;
 }
 
-BuildingWorld generate_building(const std::string& kind, Random random, const Photos& photos, const BuildingOptions& options) {
+BuildingWorld generate_building(const std::string& kind, Random random, const Photos& photos,
+                                const BuildingOptions& options) {
   const std::string exact = stairway::exact_kind(kind, random.fork("kind"));
   Designer designer(random.fork(exact), photos);
   stairway::Works works = stairway::begin_works(exact, designer, options, false);
@@ -138,14 +155,17 @@ BuildingWorld generate_building(const std::string& kind, Random random, const Ph
     light = designer.chance(0.2) ? "dim" : "lit";
     world.light = stairway::draw_indoor_light(works, light == "dim" ? designer.between(0.05, 0.25) : 1);
   } else {
-    constexpr std::array kLights = {"day", "day", "day", "overcast", "overcast", "overcast", "dusk", "night", "fog", "glare"};
+    constexpr std::array kLights = {"day",      "day",  "day",   "overcast", "overcast",
+                                    "overcast", "dusk", "night", "fog",      "glare"};
     light = designer.pick(kLights);
-    world.light = generate_light(light, world, building.up.start.position_W, Vec3(1, 0, 1), random.fork("light"), photos);
+    world.light = generate_light(light, world, building.up.start.position_W, Vec3(1, 0, 1),
+                                 random.fork("light"), photos);
   }
   return {std::move(world), std::move(building)};
 }
 
-Building add_building(World& world, const std::string& kind, const Place& place, Random random, const Photos& photos) {
+Building add_building(World& world, const std::string& kind, const Place& place, Random random,
+                      const Photos& photos) {
   using stairway::Rect;
   const std::string exact = stairway::exact_kind(kind, random.fork("kind"));
   Designer designer(random.fork(exact), photos);

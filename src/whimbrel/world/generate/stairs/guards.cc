@@ -10,14 +10,16 @@ namespace {
 const Point kUp = Point::UnitZ();
 
 bool against_shell(const Plan& plan, const Edge& edge) {
-  return plan.indoors && !plan.shell.contains((edge.from + edge.to).head<2>() / 2 + 1.5F * kWallM * edge.outward());
+  return plan.indoors &&
+         !plan.shell.contains((edge.from + edge.to).head<2>() / 2 + 1.5F * kWallM * edge.outward());
 }
 
 void build_wall(Works& works, const Edge& edge, float bottom_m, float from_top_m, float to_top_m) {
   const Spot from = edge.from.head<2>();
   const Spot to = edge.to.head<2>() + (edge.corners ? kWallM : 0) * (edge.to.head<2>() - from).normalized();
   Model model;
-  add_prism(model.add(works.style.wall), {lifted(from, bottom_m), lifted(to, bottom_m), lifted(to, to_top_m), lifted(from, from_top_m)},
+  add_prism(model.add(works.style.wall),
+            {lifted(from, bottom_m), lifted(to, bottom_m), lifted(to, to_top_m), lifted(from, from_top_m)},
             lifted(kWallM * edge.outward(), 0));
   works.put(model, "wall", Kind::kWall);
 }
@@ -39,10 +41,12 @@ void build_wall_trim(Works& works, const Edge& edge) {
   if (style.nosing_m > 0.02F) {
     const Point low = -0.22F * kUp;
     const Point high = 0.09F * kUp;
-    add_prism(model.add(style.riser), {edge.from + low, edge.to + low, edge.to + high, edge.from + high}, 0.012F * inward);
+    add_prism(model.add(style.riser), {edge.from + low, edge.to + low, edge.to + high, edge.from + high},
+              0.012F * inward);
   }
   const Point grip = 0.05F * inward + 0.88F * kUp;
-  if (style.wall_handrails) add_cylinder(model.add(style.handrail), edge.from + grip, edge.to + grip, 0.021F, 0.021F, 6);
+  if (style.wall_handrails)
+    add_cylinder(model.add(style.handrail), edge.from + grip, edge.to + grip, 0.021F, 0.021F, 6);
   works.put(model, "handrail", Kind::kRail);
 }
 
@@ -72,7 +76,8 @@ bool covers(const std::vector<Rect>& rects, const Spot& spot) {
 std::array<Edge, 4> sides_of(const Rect& rect, float z_m) {
   const std::array corners = {Rect::BottomLeft, Rect::TopLeft, Rect::TopRight, Rect::BottomRight};
   std::array<Edge, 4> sides;
-  for (int i = 0; i < 4; ++i) sides[i] = {lifted(rect.corner(corners[i]), z_m), lifted(rect.corner(corners[(i + 1) % 4]), z_m)};
+  for (int i = 0; i < 4; ++i)
+    sides[i] = {lifted(rect.corner(corners[i]), z_m), lifted(rect.corner(corners[(i + 1) % 4]), z_m)};
   return sides;
 }
 
@@ -80,7 +85,8 @@ void guard_opening(Works& works, const Floor& floor, const Staircase& below, con
   for (const Edge& side : sides_of(cell, floor.z_m)) {
     const Spot beyond = (side.from + side.to).head<2>() / 2 + 0.005F * side.outward();
     const float half = below.width_m / 2 + kWallM;
-    if (works.plan.shell.contains(beyond) && !covers(floor.opening, beyond) && !below.head.rect(0, 0.1F, -half, half).contains(beyond))
+    if (works.plan.shell.contains(beyond) && !covers(floor.opening, beyond) &&
+        !below.head.rect(0, 0.1F, -half, half).contains(beyond))
       build_guard(works, side, works.style.upstairs, floor.z_m, floor.ceiling_m);
   }
 }
@@ -94,8 +100,8 @@ void build_sloped_ceiling(Works& works, const Floor& floor, const Staircase& sta
   if (from_m == 0 || from_m + run_m > stairs.length_m(0) + 1 || stairs.feet.size() > 1) return;
   const Frame& foot = stairs.feet[0];
   Model model;
-  add_card(model.add(works.style.ceiling), foot.at(from_m, -half, stairs.height_m() - kSlabM), foot.at(0, 2 * half) - foot.origin,
-           foot.at(run_m, 0, run_m * slope) - foot.origin);
+  add_card(model.add(works.style.ceiling), foot.at(from_m, -half, stairs.height_m() - kSlabM),
+           foot.at(0, 2 * half) - foot.origin, foot.at(run_m, 0, run_m * slope) - foot.origin);
   works.put(model, "sloped ceiling", Kind::kCeiling);
 }
 
@@ -130,18 +136,20 @@ void build_guard(Works& works, const Edge& edge, Guard guard, float bottom_m, fl
     uprights(style.baluster_gap_m, style.baluster_m, 0.06F);
     bar(rail, 0.06F, 0.014F);
   }
-  for (int i = 1; guard == Guard::kBars && i <= style.bars; ++i) bar(rail, height * i / (style.bars + 1), 0.011F);
+  for (int i = 1; guard == Guard::kBars && i <= style.bars; ++i)
+    bar(rail, height * i / (style.bars + 1), 0.011F);
   works.put(model, "rail", Kind::kRail);
   if (guard == Guard::kGlass) build_glass(works, from, from + along);
 }
 
 void build_sides(Works& works, const Staircase& stairs) {
   const float base_m = stairs.feet[0].origin.z();
-  const float top_m = !works.plan.terrace ? stairs.head.origin.z() - 0.002F
+  const float top_m = !works.plan.terrace  ? stairs.head.origin.z() - 0.002F
                       : works.plan.indoors ? works.plan.floors[1].ceiling_m
                                            : stairs.head.origin.z() + works.style.rail_height_m;
   for (const Edge& edge : stairs.edges) {
-    const Guard guard = against_shell(works.plan, edge) ? Guard::kWall : works.style.sides[edge.hand > 0 ? 0 : 1];
+    const Guard guard =
+        against_shell(works.plan, edge) ? Guard::kWall : works.style.sides[edge.hand > 0 ? 0 : 1];
     const bool hung = guard == Guard::kParapet && works.plan.stacked;
     build_guard(works, edge, guard, hung ? std::min(edge.from.z(), edge.to.z()) - 0.2F : base_m, top_m);
     if (guard == Guard::kWall) build_wall_trim(works, edge);
@@ -185,7 +193,8 @@ void build_terrace(Works& works) {
     const float facing = side.outward().dot(stairs.head.ahead);
     if (against_shell(plan, side) || facing > 0.5F) continue;
     std::vector<Edge> parts{side};
-    if (facing < -0.5F) parts = {{side.from, stairs.head.at(kWallM, -half)}, {stairs.head.at(kWallM, half), side.to}};
+    if (facing < -0.5F)
+      parts = {{side.from, stairs.head.at(kWallM, -half)}, {stairs.head.at(kWallM, half), side.to}};
     for (const Edge& part : parts) {
       if ((part.to - part.from).norm() > 0.1F) build_guard(works, part, works.style.upstairs, z, z);
     }

@@ -8,13 +8,15 @@ namespace {
 Surface any_finish(Designer& designer) { return designer.chance(0.4) ? designer.wood() : designer.painted(); }
 
 // Equal boards, one above the other.
-void add_boards(Mesh& mesh, const Point& size, float from_m, float to_m, float pitch_m, float wall_gap_m = 0) {
+void add_boards(Mesh& mesh, const Point& size, float from_m, float to_m, float pitch_m,
+                float wall_gap_m = 0) {
   for (int i = 0; from_m + i * pitch_m <= to_m; ++i)
     add_block(mesh, {0, -wall_gap_m - size.y() / 2, from_m + i * pitch_m}, size);
 }
 
 void add_uprights(Mesh& mesh, float width_m, float depth_m, float height_m) {
-  for (const float side : {-0.5F, 0.5F}) add_block(mesh, {side * width_m, -depth_m / 2, 0}, {0.03F, depth_m, height_m});
+  for (const float side : {-0.5F, 0.5F})
+    add_block(mesh, {side * width_m, -depth_m / 2, 0}, {0.03F, depth_m, height_m});
 }
 
 Object design_shelves(Designer& designer) {
@@ -24,9 +26,11 @@ Object design_shelves(Designer& designer) {
   Mesh& boards = model.add(any_finish(designer));
   add_boards(boards, {size.x(), size.y(), designer.between(0.02, 0.05)}, 0.08F, size.z(), pitch_m);
   if (designer.chance(0.75)) add_uprights(boards, size.x(), size.y() + 0.005F, size.z());
-  if (designer.chance(0.5)) add_block(model.add(any_finish(designer)), {0, -0.01F, 0}, {size.x(), 0.02F, size.z()});
+  if (designer.chance(0.5))
+    add_block(model.add(any_finish(designer)), {0, -0.01F, 0}, {size.x(), 0.02F, size.z()});
   if (designer.chance(0.5)) {
-    add_card(model.add(designer.card(Pattern::kGoods)), {-size.x() / 2, -0.6F * size.y(), 0.1F}, {size.x(), 0, 0}, {0, 0, size.z() - pitch_m});
+    add_card(model.add(designer.card(Pattern::kGoods)), {-size.x() / 2, -0.6F * size.y(), 0.1F},
+             {size.x(), 0, 0}, {0, 0, size.z() - pitch_m});
   }
   return model.finish("shelves", Kind::kOther);
 }
@@ -38,9 +42,10 @@ Object design_slats(Designer& designer) {
   const float bottom_m = blind ? designer.between(0.6, 1.1) : 0.02F;
   const float pitch_m = designer.log_uniform(0.05, 0.22);
   Model model;
-  add_card(model.add(designer.plain(blind ? designer.grey(0.3, 0.9) : designer.grey(0.01, 0.2))), {-width_m / 2, -0.01F, bottom_m},
-           {width_m, 0, 0}, {0, 0, 2.1F - bottom_m});
-  add_boards(model.add(any_finish(designer)), {width_m, 0.03F, pitch_m * designer.between(0.4, 0.9)}, bottom_m, 2.1F - pitch_m, pitch_m, 0.02F);
+  add_card(model.add(designer.plain(blind ? designer.grey(0.3, 0.9) : designer.grey(0.01, 0.2))),
+           {-width_m / 2, -0.01F, bottom_m}, {width_m, 0, 0}, {0, 0, 2.1F - bottom_m});
+  add_boards(model.add(any_finish(designer)), {width_m, 0.03F, pitch_m * designer.between(0.4, 0.9)},
+             bottom_m, 2.1F - pitch_m, pitch_m, 0.02F);
   return model.finish(blind ? "blind" : "shutter", Kind::kOther);
 }
 
@@ -52,7 +57,8 @@ Object design_radiator(Designer& designer) {
   if (designer.chance(0.5)) {
     add_boards(mesh, {width_m, 0.04F, 0.6F * pitch_m}, 0.2F, designer.between(0.7, 1.7), pitch_m, 0.02F);
   } else {
-    for (int i = 0; i * pitch_m < width_m; ++i) add_block(mesh, {i * pitch_m - width_m / 2, -0.07F, 0.15F}, {0.6F * pitch_m, 0.1F, 0.65F});
+    for (int i = 0; i * pitch_m < width_m; ++i)
+      add_block(mesh, {i * pitch_m - width_m / 2, -0.07F, 0.15F}, {0.6F * pitch_m, 0.1F, 0.65F});
   }
   return model.finish("radiator", Kind::kOther);
 }
@@ -71,15 +77,18 @@ Object design_stack(Designer& designer) {
   const Point size{designer.between(0.6, 1.5), designer.between(0.4, 0.9), designer.between(0.7, 1.6)};
   const float pitch_m = designer.between(0.13, 0.28);
   Model model;
-  add_block(model.add(designer.plain(designer.grey(0.01, 0.1))), {0, -size.y() / 2, 0}, size - Point(0.06F, 0.06F, pitch_m));
-  add_boards(model.add(any_finish(designer)), {size.x(), size.y(), pitch_m * designer.between(0.3, 0.93)}, 0.03F, size.z(), pitch_m);
+  add_block(model.add(designer.plain(designer.grey(0.01, 0.1))), {0, -size.y() / 2, 0},
+            size - Point(0.06F, 0.06F, pitch_m));
+  add_boards(model.add(any_finish(designer)), {size.x(), size.y(), pitch_m * designer.between(0.3, 0.93)},
+             0.03F, size.z(), pitch_m);
   return model.finish("drawers", Kind::kOther);
 }
 
 }  // namespace
 
 Object design_look_alike(Designer& designer) {
-  constexpr std::array kDesigns = {design_shelves, design_shelves, design_slats, design_slats, design_radiator, design_wall_bars, design_stack};
+  constexpr std::array kDesigns = {design_shelves,  design_shelves,   design_slats, design_slats,
+                                   design_radiator, design_wall_bars, design_stack};
   return designer.pick(kDesigns)(designer);
 }
 
@@ -87,9 +96,11 @@ Object design_stripes(Designer& designer, const Spot& size_m) {
   const float pitch_m = designer.log_uniform(0.15, 0.9);
   const float painted_m = pitch_m * designer.between(0.2, 0.6);
   Model model;
-  Mesh& mesh = model.add(designer.chance(0.5) ? designer.plain(designer.grey(0.02, 0.85)) : any_finish(designer));
+  Mesh& mesh =
+      model.add(designer.chance(0.5) ? designer.plain(designer.grey(0.02, 0.85)) : any_finish(designer));
   for (int i = 0; i * pitch_m < size_m.x(); ++i)
-    add_card(mesh, {i * pitch_m - size_m.x() / 2, -size_m.y() / 2, 0.004F}, {painted_m, 0, 0}, {0, size_m.y(), 0});
+    add_card(mesh, {i * pitch_m - size_m.x() / 2, -size_m.y() / 2, 0.004F}, {painted_m, 0, 0},
+             {0, size_m.y(), 0});
   return model.finish("stripes", Kind::kGround);
 }
 

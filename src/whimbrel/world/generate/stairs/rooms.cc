@@ -7,7 +7,8 @@ namespace whimbrel::stairway {
 namespace {
 
 // `wall` spans the whole room; the doorway, if there is one, is cut out of it.
-void build_wall(Works& works, const Rect& wall, float bottom_m, float top_m, const std::optional<Doorway>& doorway) {
+void build_wall(Works& works, const Rect& wall, float bottom_m, float top_m,
+                const std::optional<Doorway>& doorway) {
   Model model;
   Mesh& mesh = model.add(works.style.wall);
   if (doorway) {
@@ -18,7 +19,8 @@ void build_wall(Works& works, const Rect& wall, float bottom_m, float top_m, con
     for (const float side : {-1.0F, 1.0F}) {
       const Rect part = sill.rect(-1, 1, side * half, side * 99).intersection(wall);
       if (part.sizes().minCoeff() > 0.01F) add_box(mesh, part, bottom_m, top_m);
-      add_box(frame, sill.rect(-0.015F, kWallM + 0.015F, side * (half - 0.005F), side * (half + 0.07F)), bottom_m, lintel_m);
+      add_box(frame, sill.rect(-0.015F, kWallM + 0.015F, side * (half - 0.005F), side * (half + 0.07F)),
+              bottom_m, lintel_m);
     }
     add_box(mesh, sill.rect(0, kWallM, -half, half), lintel_m, top_m);
   } else {
@@ -46,7 +48,8 @@ Object design_fitting(Designer& designer) {
   const bool window = !door && designer.chance(0.6);
   const Spot size = door ? Spot(0.9F, 2.03F) : Spot{designer.between(0.5, 1.8), designer.between(0.5, 1.2)};
   Model model;
-  add_card(model.add(window ? designer.glowing(designer.card(Pattern::kWindows)) : designer.card(door ? Pattern::kDoor : Pattern::kPoster)),
+  add_card(model.add(window ? designer.glowing(designer.card(Pattern::kWindows))
+                            : designer.card(door ? Pattern::kDoor : Pattern::kPoster)),
            {-size.x() / 2, -0.02F, door ? 0 : 0.95F}, {size.x(), 0, 0}, {0, 0, size.y()}, {0, 0},
            Spot::Constant(window ? 1.0F / kWindowsPerSide : 1));
   return model.finish("fitting", Kind::kOther);
@@ -69,30 +72,40 @@ void furnish(Works& works, const Floor& floor, const Rect& area, double look_ali
   const auto stand = [&](const Object& object, const Frame& frame) {
     const Eigen::AlignedBox3f box = bounds_of(object).cast<float>();
     const Rect rect = frame.rect(box.min().x(), box.max().x(), box.min().y(), box.max().y());
-    const bool flat = box.sizes().y() < 0.07F || box.sizes().z() < 0.02F;
-    if (!grown(area, 0.01F).contains(rect) || overlaps(grown(rect, 0.02F), taken) || (!flat && overlaps(rect, floor.ways)) ||
+    const bool flat = (works.plan.indoors && box.sizes().y() < 0.07F) || box.sizes().z() < 0.02F;
+    if (!grown(area, 0.01F).contains(rect) || overlaps(grown(rect, 0.02F), taken) ||
+        (!flat && overlaps(rect, floor.ways)) ||
         (works.plan.indoors && floor.z_m + box.max().z() > floor.ceiling_m))
-      return;
+      return false;
     taken.push_back(rect);
     works.put(object, frame);
+    return true;
   };
-  if (works.plan.entrance && floor.z_m == 0) taken.push_back(works.plan.entrance->sill.rect(0, 0.3F, -1.1F, 1.1F));
+  if (works.plan.entrance && floor.z_m == 0)
+    taken.push_back(works.plan.entrance->sill.rect(0, 0.3F, -1.1F, 1.1F));
   const float gap_m = designer.between(1.5, 4);
   for (const auto& [wall, length_m] : walls_of(area, floor.z_m)) {
+    if (works.plan.shell.contains(wall.at(length_m / 2, 0.1F).head<2>())) continue;  // A terrace's edge.
     for (float x = designer.between(0.5, gap_m); x < length_m; x += designer.between(0.5, 1.5) * gap_m) {
       const bool alike = designer.chance(look_alike_share);
-      if (alike || works.plan.indoors) stand(alike ? design_look_alike(designer) : design_fitting(designer), {wall.at(x), wall.ahead});
+      if (!alike && !works.plan.indoors) continue;
+      const Object object = alike ? design_look_alike(designer) : design_fitting(designer);
+      if (!stand(object, {wall.at(x), wall.ahead}) || works.plan.indoors) continue;
+      const float half = footprint_of(object).sizes().x() / 2 + 0.2F;
+      build_wall(works, wall.rect(x - half, x + half, 0, kWallM), 0, floor.z_m + 2.3F, {});
     }
   }
   for (int count = designer.integer(0, 1 + static_cast<int>(area.volume() / 10)); count > 0; --count) {
     const Object object = works.plan.indoors ? design_furniture(designer) : design_street_clutter(designer);
-    stand(object, {lifted(any_spot(designer, area), floor.z_m), designer.chance(0.5) ? Spot::UnitX() : Spot::UnitY()});
+    stand(object, {lifted(any_spot(designer, area), floor.z_m),
+                   designer.chance(0.5) ? Spot::UnitX() : Spot::UnitY()});
   }
   for (int attempt = 0; attempt < 3; ++attempt) {
     if (!designer.chance(look_alike_share)) continue;
     const Spot size{designer.between(1.5, 4), designer.between(0.9, 2.5)};
     const Object stripes = design_stripes(designer, size);
-    stand(stripes, {lifted(any_spot(designer, area), floor.z_m), designer.chance(0.7) ? Spot::UnitX() : Spot::UnitY()});
+    stand(stripes, {lifted(any_spot(designer, area), floor.z_m),
+                    designer.chance(0.7) ? Spot::UnitX() : Spot::UnitY()});
   }
 }
 
@@ -109,9 +122,11 @@ void build_rooms(Works& works) {
   for (size_t level = 0; level < plan.floors.size(); ++level) {
     const Floor& floor = plan.floors[level];
     if (floor.partition)
-      build_wall(works, floor.partition->sill.rect(0, kWallM, -99, 99).intersection(plan.shell), floor.z_m, floor.ceiling_m, floor.partition);
+      build_wall(works, floor.partition->sill.rect(0, kWallM, -99, 99).intersection(plan.shell), floor.z_m,
+                 floor.ceiling_m, floor.partition);
     const bool last = level + 1 == plan.floors.size();
-    if (last || !plan.terrace) hang_lamps(works, floor, last ? std::vector<Rect>() : plan.floors[level + 1].opening);
+    if (last || !plan.terrace)
+      hang_lamps(works, floor, last ? std::vector<Rect>() : plan.floors[level + 1].opening);
   }
 }
 
@@ -119,7 +134,8 @@ void build_surroundings(Works& works) {
   Designer& designer = works.designer;
   const Plan& plan = works.plan;
   Site site(designer);
-  constexpr std::array kGrounds = {Pattern::kGrass, Pattern::kGrass, Pattern::kPaving, Pattern::kAsphalt, Pattern::kSoil};
+  constexpr std::array kGrounds = {Pattern::kGrass, Pattern::kGrass, Pattern::kPaving, Pattern::kAsphalt,
+                                   Pattern::kSoil};
   works.put(design_plain(designer.ground(designer.pick(kGrounds)), "ground"), {{0, 0, -0.02F}});
   if (plan.indoors) return;
   Rect taken = grown(plan.shell, 1.5F);
@@ -136,13 +152,19 @@ void build_surroundings(Works& works) {
   }
   site.reserve({taken.center(), taken.sizes() / 2});
   const Lot near{taken.center(), taken.sizes() / 2 + Spot::Constant(14)};
-  site.scatter(designer.integer(0, 7), [&] {
-    const Point size{designer.between(7, 18), designer.between(6, 11), designer.between(4, 18)};
-    return design_building(designer, size, static_cast<Roof>(designer.integer(0, 2)), true);
-  }, near);
-  site.scatter(designer.integer(0, 4), [&] { return designer.chance(0.5) ? design_car(designer) : design_boundary(designer, 7); }, near);
+  site.scatter(
+      designer.integer(0, 7),
+      [&] {
+        const Point size{designer.between(7, 18), designer.between(6, 11), designer.between(4, 18)};
+        return design_building(designer, size, static_cast<Roof>(designer.integer(0, 2)), true);
+      },
+      near);
+  site.scatter(
+      designer.integer(0, 4),
+      [&] { return designer.chance(0.5) ? design_car(designer) : design_boundary(designer, 7); }, near);
   site.scatter(2, [&] { return design_lamp_post(designer, designer.between(4, 7)); }, near);
-  const std::vector<Object> trees = design_trees(designer, {Species::kBroadleaf, Species::kBush, Species::kConifer, Species::kBare}, 2);
+  const std::vector<Object> trees =
+      design_trees(designer, {Species::kBroadleaf, Species::kBush, Species::kConifer, Species::kBare}, 2);
   site.scatter_copies(designer.integer(0, 24), trees, near);
   for (const Object& object : site.objects) {
     if (!plan.shell.intersects(footprint_of(object))) works.objects.push_back(object);

@@ -51,7 +51,9 @@ Frame lay_landing(Staircase& stairs, const Frame& entry) {
 
 }  // namespace
 
-float Measures::height_m() const { return rise_m * std::accumulate(risers.begin(), risers.end(), std::max(0, winders - 1)); }
+float Measures::height_m() const {
+  return rise_m * std::accumulate(risers.begin(), risers.end(), std::max(0, winders - 1));
+}
 
 Staircase::Staircase(const Measures& measures, const Frame& foot) : Measures(measures) {
   head = lay_flight(*this, foot);

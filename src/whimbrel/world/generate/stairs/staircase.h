@@ -13,14 +13,18 @@ constexpr float kSlabM = 0.25F;
 
 inline Spot left_of(const Spot& ahead) { return {-ahead.y(), ahead.x()}; }
 inline Point lifted(const Spot& spot, float z_m) { return {spot.x(), spot.y(), z_m}; }
-inline Rect grown(const Rect& rect, float by_m) { return {rect.min().array() - by_m, rect.max().array() + by_m}; }
+inline Rect grown(const Rect& rect, float by_m) {
+  return {rect.min().array() - by_m, rect.max().array() + by_m};
+}
 
 // Forward, left and up from a point.
 struct Frame {
   Point origin = Point::Zero();
   Spot ahead = Spot::UnitX();
 
-  Point at(float x, float y = 0, float z = 0) const { return origin + lifted(x * ahead + y * left_of(ahead), z); }
+  Point at(float x, float y = 0, float z = 0) const {
+    return origin + lifted(x * ahead + y * left_of(ahead), z);
+  }
   Rect rect(float x0, float x1, float y0, float y1) const {
     return Rect(at(x0, y0).head<2>()).extend(at(x1, y1).head<2>());
   }

@@ -24,7 +24,8 @@ struct Steps {
     const auto row = static_cast<float>(designer.integer(0, StepPicture::kSteps - 1));
     const float mirror = designer.chance(0.5) ? 1 : 0;
     const auto uv = [&](float u, float v) {
-      return Eigen::Vector2f(std::abs(mirror - std::clamp(u, 0.004F, 0.996F)), (row + v) / StepPicture::kSteps);
+      return Eigen::Vector2f(std::abs(mirror - std::clamp(u, 0.004F, 0.996F)),
+                             (row + v) / StepPicture::kSteps);
     };
     const auto face = [&](const Point& top_left, const Point& down, float from, float to) {
       add_card(mesh, top_left + down, across, -down, uv(0, from), uv(1, to));
@@ -50,9 +51,11 @@ struct Steps {
         if (last >= first + 2) mesh.triangles.push_back({first, last - 1, last});
       }
     }
-    for (const auto& [front, rear] : {std::pair(outline[0], back.back()), std::pair(outline[1], back.front())}) {
+    for (const auto& [front, rear] :
+         {std::pair(outline[0], back.back()), std::pair(outline[1], back.front())}) {
       if ((rear - front).norm() > 0.1F)
-        add_card(mesh, front - style.tread_m * kUp, rear - front, style.tread_m * kUp, uv(0, 0.4F), uv(0.2F, 0.5F));
+        add_card(mesh, front - style.tread_m * kUp, rear - front, style.tread_m * kUp, uv(0, 0.4F),
+                 uv(0.2F, 0.5F));
     }
   }
 
@@ -92,7 +95,8 @@ struct Steps {
       const Point outer = point(angle, 1, z);
       if (!style.open_risers) {
         const Point down = -(style.tread_m + kProudM) * kUp;
-        add_prism(body, {inner + down, outer + down, rim.front() + down, rim[rim.size() - 2] + down}, -0.8F * (stairs.rise_m - style.tread_m) * kUp);
+        add_prism(body, {inner + down, outer + down, rim.front() + down, rim[rim.size() - 2] + down},
+                  -0.8F * (stairs.rise_m - style.tread_m) * kUp);
       }
       if (stairs.hand < 0) std::ranges::reverse(rim);
       add(stairs.hand > 0 ? inner : outer, stairs.hand > 0 ? outer : inner, rim);
@@ -106,7 +110,9 @@ void add_body(Mesh& mesh, const Style& style, const Staircase& stairs, int index
   const float length = stairs.length_m(index);
   const float climb = stairs.rise_m * (stairs.risers[index] - 1);
   const auto beam = [&](float y, float width, float above, float below) {
-    add_prism(mesh, {foot.at(0, y, -below), foot.at(length, y, climb - below), foot.at(length, y, climb + above), foot.at(0, y, above)},
+    add_prism(mesh,
+              {foot.at(0, y, -below), foot.at(length, y, climb - below), foot.at(length, y, climb + above),
+               foot.at(0, y, above)},
               foot.at(0, width) - foot.origin);
   };
   if (style.body == Body::kSpine) return beam(-0.07F, 0.14F, 0, 0.2F);
@@ -155,7 +161,8 @@ std::vector<int> build_steps(Works& works, const Staircase& stairs, const Surfac
     Model landing;
     add_box(landing.add(style.tread), stairs.landing, z - style.tread_m, z);
     works.put(landing, "landing", Kind::kGround);
-    add_box(structure, stairs.landing, style.body == Body::kSolid ? stairs.feet[0].origin.z() : z - 0.16F, z - style.tread_m);
+    add_box(structure, stairs.landing, style.body == Body::kSolid ? stairs.feet[0].origin.z() : z - 0.16F,
+            z - style.tread_m);
   }
   works.put(body, "stair frame", Kind::kWall);
   return ids;

@@ -14,7 +14,8 @@ constexpr int kRows = kSide / StepPicture::kSteps;
 Surface draw_tread(Designer& designer, bool indoors) {
   static const std::array kStones = {srgb(205, 198, 182), srgb(165, 162, 156), srgb(120, 118, 116),
                                      srgb(222, 214, 200), srgb(72, 72, 75),    srgb(178, 150, 125)};
-  static const std::array kWoods = {srgb(190, 145, 95), srgb(140, 92, 55), srgb(78, 50, 34), srgb(215, 185, 140)};
+  static const std::array kWoods = {srgb(190, 145, 95), srgb(140, 92, 55), srgb(78, 50, 34),
+                                    srgb(215, 185, 140)};
   const double draw = designer.uniform(indoors ? 0 : 0.22, 1);
   if (draw < 0.1) return designer.plain(designer.any_colour() * designer.between(0.2, 0.8));
   if (draw < 0.3) return designer.plain(designer.vary(designer.pick(kWoods), 0.35), designer.between(0, 0.2));
@@ -22,13 +23,16 @@ Surface draw_tread(Designer& designer, bool indoors) {
   if (draw < 0.42) return designer.plain(designer.paint_colour(), designer.between(0, 0.25));
   if (draw < 0.6) return designer.floor();
   if (draw < 0.66) return designer.wall();
-  return designer.tiled(designer.chance(0.6) ? Pattern::kPlaster : Pattern::kAsphalt, designer.vary(designer.pick(kStones), 0.3));
+  return designer.tiled(designer.chance(0.6) ? Pattern::kPlaster : Pattern::kAsphalt,
+                        designer.vary(designer.pick(kStones), 0.3));
 }
 
 Guard draw_guard(Designer& designer, bool indoors) {
   using enum Guard;
-  constexpr std::array kIndoors = {kWall, kWall, kWall, kBalusters, kBalusters, kBalusters, kBars, kGlass, kGlass, kParapet, kHandrail, kNone};
-  constexpr std::array kOutdoors = {kWall, kParapet, kParapet, kBalusters, kBalusters, kBars, kBars, kGlass, kHandrail, kHandrail, kNone, kNone};
+  constexpr std::array kIndoors = {kWall, kWall,  kWall,  kBalusters, kBalusters, kBalusters,
+                                   kBars, kGlass, kGlass, kParapet,   kHandrail,  kNone};
+  constexpr std::array kOutdoors = {kWall, kParapet, kParapet,  kBalusters, kBalusters, kBars,
+                                    kBars, kGlass,   kHandrail, kHandrail,  kNone,      kNone};
   return designer.pick(indoors ? kIndoors : kOutdoors);
 }
 
@@ -54,7 +58,8 @@ class Painter {
     const float across = (x + 0.5F) / kSide;
     const bool riser = down > StepPicture::kRiser;
     // From the nosing, as a share of the tread or the riser.
-    const float back = std::max({0.0F, 1 - down / StepPicture::kNosing, (down - StepPicture::kRiser) / (1 - StepPicture::kRiser)});
+    const float back = std::max(
+        {0.0F, 1 - down / StepPicture::kNosing, (down - StepPicture::kRiser) / (1 - StepPicture::kRiser)});
     const float x_m = across * measures_.width_m;
     const float aside = std::abs(2 * across - 1);
     const float patch = blotch(x + shift_, y + shift_ / 7);
@@ -74,14 +79,18 @@ class Painter {
     const float corner = back * back * back;
     gain *= 1 - (style_.open_risers ? 0.3F : 1) * corner * (shade_ + dirt_ * std::max(0.0F, 1 + patch));
     gain *= 1 - dirt_ * std::pow(aside, 8.0F) * (1 + 0.5F * patch);
-    if (riser) gain *= riser_gain_ * (1 - overhang_ * std::max(0.0F, 1 - 3 * back)) * (1 + streaks_ * blotch(3 * x + 50 * step, y / 5));
+    if (riser)
+      gain *= riser_gain_ * (1 - overhang_ * std::max(0.0F, 1 - 3 * back)) *
+              (1 + streaks_ * blotch(3 * x + 50 * step, y / 5));
     if (!riser) colour += wear_ * (1 - aside * aside) * (1 - back) * (1 + 0.4F * patch);
     if (back < 0.04F) colour += edge_ * (1 + chips_ * blotch(2 * x + shift_, 31 * step));
     return colour * gain;
   }
 
  private:
-  float maybe(double chance, float low, float high) { return designer_.chance(chance) ? designer_.between(low, high) : 0; }
+  float maybe(double chance, float low, float high) {
+    return designer_.chance(chance) ? designer_.between(low, high) : 0;
+  }
 
   Colour base(bool riser, float x_m, float y_m) const {
     const Surface& surface = riser ? style_.riser : style_.tread;
@@ -127,22 +136,29 @@ class Painter {
 }  // namespace
 
 Style::Style(Designer& designer, const Plan& plan)
-    : wall(designer.wall()), floor(designer.floor()), ceiling(designer.plain(designer.grey(0.55, 0.9))),
-      tread(draw_tread(designer, plan.indoors)), riser(tread) {
-  if (plan.indoors && designer.chance(0.5))
-    wall = designer.plain(designer.vary(srgb(222, 215, 200), 0.3));
-  if (designer.chance(0.25)) riser = designer.chance(0.6) ? designer.plain(designer.grey(0.5, 0.9)) : draw_tread(designer, plan.indoors);
+    : wall(designer.wall()),
+      floor(designer.floor()),
+      ceiling(designer.plain(designer.grey(0.55, 0.9))),
+      tread(draw_tread(designer, plan.indoors)),
+      riser(tread) {
+  if (plan.indoors && designer.chance(0.5)) wall = designer.plain(designer.vary(srgb(222, 215, 200), 0.3));
+  if (designer.chance(0.25))
+    riser =
+        designer.chance(0.6) ? designer.plain(designer.grey(0.5, 0.9)) : draw_tread(designer, plan.indoors);
   if (tread.material.albedo && designer.chance(0.5)) floor = tread;
   open_risers = designer.chance(0.27);
-  body = static_cast<Body>(open_risers ? designer.integer(4, 6) / 2 : designer.integer(plan.stacked ? 2 : 0, 4) / 2);
+  body = static_cast<Body>(open_risers ? designer.integer(4, 6) / 2
+                                       : designer.integer(plan.stacked ? 2 : 0, 4) / 2);
   nosing_m = open_risers || designer.chance(0.55) ? designer.between(0.012, 0.04) : 0;
   tread_m = designer.between(0.025, open_risers ? 0.07 : 0.05);
   const auto metal = [&] {
-    return designer.plain(designer.chance(0.4) ? designer.grey(0.01, 0.04) : designer.paint_colour(), designer.between(0, 0.3));
+    return designer.plain(designer.chance(0.4) ? designer.grey(0.01, 0.04) : designer.paint_colour(),
+                          designer.between(0, 0.3));
   };
   rail = designer.chance(0.8) ? metal() : designer.wood();
   handrail = designer.chance(0.6) ? rail : designer.wood();
-  structure = body > Body::kSlab ? (designer.chance(0.5) ? rail : tread) : (designer.chance(0.6) ? wall : tread);
+  structure =
+      body > Body::kSlab ? (designer.chance(0.5) ? rail : tread) : (designer.chance(0.6) ? wall : tread);
   sides[0] = draw_guard(designer, plan.indoors);
   sides[1] = designer.chance(0.55) ? sides[0] : draw_guard(designer, plan.indoors);
   upstairs = std::max({sides[0], sides[1], plan.indoors ? Guard::kHandrail : Guard::kNone});
@@ -165,7 +181,9 @@ Surface paint_steps(Designer& designer, const Style& style, const Measures& meas
       picture(y, x) = cv::Vec3f(colour[0], colour[1], colour[2]);
     }
   }
-  return {{.colour = Colour::Ones(), .albedo = std::make_shared<Texture>(picture), .gloss = style.tread.material.gloss}};
+  return {{.colour = Colour::Ones(),
+           .albedo = std::make_shared<Texture>(picture),
+           .gloss = style.tread.material.gloss}};
 }
 
 }  // namespace whimbrel::stairway
