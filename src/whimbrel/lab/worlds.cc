@@ -5,9 +5,19 @@
 #include <mutex>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/world/generate/rooms/course.h"
 #include "whimbrel/world/sdf/load.h"
 
 namespace whimbrel {
+namespace {
+
+std::vector<std::string> generated_kinds() {
+  std::vector<std::string> kinds = world_kinds();
+  kinds.insert(kinds.end(), room_kinds().begin(), room_kinds().end());
+  return kinds;
+}
+
+}  // namespace
 
 Random training_stream(uint64_t seed, int index) { return {seed, "training", static_cast<uint64_t>(index)}; }
 Random evaluation_stream(uint64_t seed, int index) {
@@ -22,15 +32,13 @@ const Photos& photos_in(const std::vector<std::string>& folders) {
   return loaded[folders];
 }
 
-bool is_generated(const std::string& world) {
-  return std::ranges::find(world_kinds(), world) != world_kinds().end();
-}
+bool is_generated(const std::string& world) { return std::ranges::count(generated_kinds(), world) > 0; }
 
 World open_world(const std::string& world, const Random& stream, const Photos& photos) {
   if (is_generated(world)) return generate_world(world, stream.fork("world"), photos);
   if (fs::exists(world)) return load_sdf(world);
   throw InputError("--world: '{}' is neither an SDF file nor a kind of world; {}", world,
-                   suggest(world, world_kinds()));
+                   suggest(world, generated_kinds()));
 }
 
 }  // namespace whimbrel

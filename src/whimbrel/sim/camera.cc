@@ -147,6 +147,7 @@ Rendering render(const Scene& scene, const Light& light, const Pose& X_WC, const
     }
   });
 
+  if (light.occlusion_m > 0) shade_creases(light, result.depth_m, rays.focal_px(), planes);
   apply_optics(options, angular_velocity_C, planes);
   const double gain = options.auto_exposure ? automatic_gain(planes[1]) : 1;
   const Development development{static_cast<float>(gain * options.exposure),

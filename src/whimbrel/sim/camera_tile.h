@@ -56,6 +56,11 @@ struct Shot {
 void trace_tile(const Shot& shot, int left, int top, int columns, Tile& tile);
 void light_tile(const Shot& shot, Tile& tile);
 
+// Darkens the creases that the depths show. `planes` and `depth_m` have room for a whole vector after each
+// row.
+void shade_creases(const Light& light, const cv::Mat& depth_m, double focal_px,
+                   std::array<cv::Mat, 3>& planes);
+
 // How linear light becomes grey levels.
 struct Development {
   float gain = 1;

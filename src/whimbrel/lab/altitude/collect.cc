@@ -1,11 +1,7 @@
 #include <fmt/ranges.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
-#include "whimbrel/core/progress.h"
-#include "whimbrel/data/writer.h"
 #include "whimbrel/lab/altitude/lab.h"
 #include "whimbrel/lab/altitude/labels.h"
 #include "whimbrel/lab/altitude/viewpoints.h"
@@ -128,21 +124,7 @@ World draw_world(const Job& job, const Plan& plan, int index) {
   return open_world(kind, stream, photos_in(job.scenario.textures));
 }
 
-// Of each ten worlds, one validates and one tests; the kinds of world take turns within each split.
-Split split_of(int world) {
-  return world % 10 == 1 ? Split::kVal : world % 10 == 2 ? Split::kTest : Split::kTrain;
-}
-
 }  // namespace
-
-CameraOptions draw_camera(const Pinhole& lens, Random random) {
-  return {.lens = lens,
-          .exposure = random.log_uniform(0.6, 1.7),
-          .noise = random.log_uniform(0.7, 4),
-          .blur_px = random.uniform(0, 0.7),
-          .shutter_s = random.uniform(0.002, 0.02),
-          .vignette = random.uniform(0, 0.5)};
-}
 
 Summary collect(const Job& job) {
   const Plan plan(job);
@@ -166,32 +148,19 @@ Summary collect(const Job& job) {
                              job.overwrite);
 
   const int worlds = (plan.count + plan.per_world - 1) / plan.per_world;
-  Progress progress("collecting", worlds);
-  const auto collect_world = [&](int index) {
-    if (!writer.has_group(index)) {
-      const Random stream = training_stream(job.seed, index);
-      const auto scene = given ? given : std::make_shared<Scene>(draw_world(job, plan, index));
-      const std::string& kind = scene->world().name;
-      const Obstacles obstacles(*scene, 0.6);
-      SampleGroup group{index, split_of(index), job.seed, kind};
-      const int wanted = std::min(plan.per_world, plan.count - index * plan.per_world);
-      for (int i = 0; std::ssize(group.samples) < wanted; ++i) {
-        if (i > 1000 * wanted) throw InputError("the world '{}' gives no clear-cut views", kind);
-        Sample sample = take_sample(job, plan, *scene, obstacles, stream.fork("sample", i));
-        if (!plan.clear_cut_only || sample.extras.back() == "yes") group.samples.push_back(std::move(sample));
-      }
-      writer.write(group);
+  const auto fill = [&](SampleGroup& group, int wanted) {
+    const Random stream = training_stream(job.seed, group.index);
+    const auto scene = given ? given : std::make_shared<Scene>(draw_world(job, plan, group.index));
+    group.world_kind = scene->world().name;
+    const Obstacles obstacles(*scene, 0.6);
+    for (int i = 0; std::ssize(group.samples) < wanted; ++i) {
+      if (i > 1000 * wanted) throw InputError("the world '{}' gives no clear-cut views", group.world_kind);
+      Sample sample = take_sample(job, plan, *scene, obstacles, stream.fork("sample", i));
+      if (!plan.clear_cut_only || sample.extras.back() == "yes") group.samples.push_back(std::move(sample));
     }
-    progress.advance();
   };
-  if (job.camera_source) {
-    for (int index = 0; index < worlds; ++index) collect_world(index);
-  } else {
-    tbb::parallel_for(
-        0, worlds, [&](int index) { tbb::this_task_arena::isolate([&] { collect_world(index); }); },
-        tbb::simple_partitioner());
-  }
-  const size_t samples = writer.finish();
+  const size_t samples =
+      collect_worlds(writer, job.seed, plan.count, plan.per_world, fill, !job.camera_source);
   return {{{"samples", samples}, {"worlds", given ? 1 : worlds}},
           fmt::format("{} samples in {}", samples, job.data.string())};
 }

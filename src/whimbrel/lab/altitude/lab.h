@@ -1,5 +1,6 @@
 #pragma once
 
+#include "whimbrel/lab/collection.h"
 #include "whimbrel/lab/lab.h"
 
 namespace whimbrel {
@@ -11,9 +12,6 @@ namespace altitude {
 Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs);
 Summary collect(const Job& job);
 Summary reproduce(const Job& job);
-
-// A camera with flaws of its own, as no two real ones are alike.
-CameraOptions draw_camera(const Pinhole& lens, Random random);
 
 // The simulated vehicle that scenarios and experiments share, in still air.
 SimOptions vehicle_for(const Needs& needs, const Random& random);

@@ -76,6 +76,7 @@ std::shared_ptr<const Texture> pick_texture(Pattern pattern, Random& random) {
   Canvas canvas(Random(0, "pattern", key));
   paint_built(canvas, pattern);
   paint_natural(canvas, pattern);
+  paint_indoor(canvas, pattern);
   // Every ray through a cut-out reads its largest level, which had better stay in the cache.
   if (pattern >= Pattern::kLeaves && pattern <= Pattern::kRailings) {
     cv::resize(canvas.image, canvas.image, {}, 0.5, 0.5, cv::INTER_AREA);

@@ -35,5 +35,6 @@ struct Canvas {
 // Each paints the patterns of its own kind and ignores the others.
 void paint_built(Canvas& canvas, Pattern pattern);
 void paint_natural(Canvas& canvas, Pattern pattern);
+void paint_indoor(Canvas& canvas, Pattern pattern);
 
 }  // namespace whimbrel

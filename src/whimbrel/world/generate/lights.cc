@@ -2,7 +2,8 @@
 #include <cmath>
 
 #include "whimbrel/core/error.h"
-#include "whimbrel/world/generate/designer.h"
+#include "whimbrel/world/generate/rooms/course.h"
+#include "whimbrel/world/generate/rooms/interior.h"
 
 namespace whimbrel {
 namespace {
@@ -176,6 +177,23 @@ void set_glare(Light& light, Designer& designer, const World& world, const Vec3&
        .glare = designer.uniform(0.3, 1)});
 }
 
+// Under a roof the weather only sets the brightness, and glare is a torch in a dim room.
+Light light_indoors(const std::string& kind, Designer& designer, const World& world, const Vec3& from_W,
+                    const Vec3& to_W) {
+  const double usual = kind == "night" ? 0.025 : kind == "dusk" || kind == "glare" ? 0.25 : 1;
+  Light light =
+      generate_indoor_light(world, usual * designer.log_uniform(0.7, 1.3), designer.fork("indoors"));
+  if (kind == "glare") {
+    const Vec3 way = clear_way(designer, {}, from_W, yaw_towards((to_W - from_W).head<2>()), 0);
+    light.lamps.push_back({.position_W = from_W + designer.uniform(4, 9) * way,
+                           .intensity = Colour::Constant(8),
+                           .direction_W = -way,
+                           .cone_half_angle_rad = radians(50),
+                           .glare = designer.uniform(0.05, 0.3)});
+  }
+  return light;
+}
+
 }  // namespace
 
 const std::vector<std::string>& light_kinds() {
@@ -186,7 +204,10 @@ const std::vector<std::string>& light_kinds() {
 Light generate_light(const std::string& kind, const World& world, const Vec3& from_W, const Vec3& to_W,
                      Random random, const Photos& photos) {
   Designer designer(random, photos);
+  if (has_ceiling_lamps(world) && std::ranges::count(light_kinds(), kind) > 0)
+    return light_indoors(kind, designer, world, from_W, to_W);
   Light light;
+  if (std::ranges::count(room_kinds(), world.name) > 0) light.occlusion_m = 0.5F;
   if (kind == "day") {
     set_day(light, designer, photos);
   } else if (kind == "overcast") {

@@ -41,6 +41,13 @@ enum class Pattern {
   kDoor,
   kClouds,
   kOvercast,
+  // Indoors.
+  kGrain,
+  kFibre,
+  kOrnament,
+  kRug,
+  kCupboard,
+  kBooks,
 };
 
 constexpr int kWindowsPerSide = 4;

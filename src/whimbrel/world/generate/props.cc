@@ -7,6 +7,7 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/world/generate/layouts.h"
+#include "whimbrel/world/generate/rooms/course.h"
 
 namespace whimbrel {
 namespace {
@@ -73,6 +74,7 @@ const std::vector<std::string>& world_kinds() {
 }
 
 World generate_world(const std::string& kind, Random random, const Photos& photos) {
+  if (std::ranges::count(room_kinds(), kind) > 0) return generate_course(kind, random, photos).world;
   constexpr std::array kLayouts = {lay_out_town, lay_out_suburb, lay_out_airfield, lay_out_island,
                                    lay_out_grassland};
   const auto found = std::ranges::find(world_kinds(), kind);

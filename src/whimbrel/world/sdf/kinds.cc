@@ -17,7 +17,8 @@ Kind guess_kind(const Object& object, bool is_plane, bool is_heightmap) {
       {"suv", Kind::kVehicle},        {"truck", Kind::kVehicle},    {"wall", Kind::kWall},
       {"fence", Kind::kWall},         {"pole", Kind::kPole},        {"post", Kind::kPole},
       {"stairs", Kind::kStairs},      {"staircase", Kind::kStairs}, {"rail", Kind::kRail},
-      {"ceiling", Kind::kCeiling},    {"other", Kind::kOther}};
+      {"ceiling", Kind::kCeiling},    {"other", Kind::kOther},      {"box", Kind::kBox},
+      {"mailer", Kind::kBox}};
   const auto lies_flat = [&object] {
     const Vec3 size = bounds_of(object).sizes();
     return size.z() < 0.2 * size.head<2>().maxCoeff();

@@ -8,10 +8,16 @@ namespace whimbrel {
 
 enum class Setting { kHome, kOffice, kWarehouse, kYard };
 
-// Boards, tiles, carpet or concrete; paint, wallpaper, panels or masonry. Each may be one of the user's photos.
+// Boards, tiles, carpet or concrete; paint, wallpaper, panels or masonry. Each may be one of the user's
+// photos.
 Surface indoor_floor(Designer& designer, Setting setting);
 Surface indoor_wall(Designer& designer, Setting setting);
 Surface indoor_ceiling(Designer& designer, Setting setting);
+
+Surface tinted(Designer& designer, Pattern pattern, const Colour& colour, float tile_m);
+Colour timber_colour(Designer& designer);
+Surface timber(Designer& designer);
+Surface fabric(Designer& designer);
 
 // It stands on z = 0 around the origin, with its length along x and its back towards +y.
 struct Furniture {
@@ -32,8 +38,8 @@ Furniture design_indoor_furniture(Designer& designer, Setting setting);
 // but many are brown or box-shaped.
 Object design_small_clutter(Designer& designer, float size_m);
 
-// A door, window, picture, board, curtain or radiator. It is at most 0.12 m thick, has its back on y = 0, faces
-// -y, is centred on x = 0 and is at its own height above the floor at z = 0, below 2.3 m.
+// A door, window, picture, board, curtain or radiator. It is at most 0.12 m thick, has its back on y = 0,
+// faces -y, is centred on x = 0 and is at its own height above the floor at z = 0, below 2.3 m.
 Object design_wall_fitting(Designer& designer, Setting setting);
 
 // A rug or mat, flat on the floor.
@@ -43,9 +49,12 @@ Object design_rug(Designer& designer, float length_m, float width_m);
 constexpr float kLampDropM = 0.15F;
 Object design_ceiling_lamp(Designer& designer, Setting setting);
 
-// A cardboard box of this length, width and height, of Kind::kBox. Its flaps may stand open, beyond that size,
-// only if it `may_be_open`.
+// A cardboard box of this length, width and height, of Kind::kBox. Its flaps may stand open, beyond that
+// size, only if it `may_be_open`.
 Object design_carton(Designer& designer, const Point& size, bool may_be_open = false);
+
+// A padded envelope, also of Kind::kBox.
+Object design_mailer(Designer& designer, const Point& size);
 
 // Whether the world has a ceiling lamp. If so, `generate_light` gives `generate_indoor_light`.
 bool has_ceiling_lamps(const World& world);

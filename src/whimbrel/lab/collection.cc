@@ -1,0 +1,45 @@
+#include "whimbrel/lab/collection.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include "whimbrel/core/progress.h"
+
+namespace whimbrel {
+
+CameraOptions draw_camera(const Pinhole& lens, Random random) {
+  return {.lens = lens,
+          .exposure = random.log_uniform(0.6, 1.7),
+          .noise = random.log_uniform(0.7, 4),
+          .blur_px = random.uniform(0, 0.7),
+          .shutter_s = random.uniform(0.002, 0.02),
+          .vignette = random.uniform(0, 0.5)};
+}
+
+size_t collect_worlds(const DatasetWriter& writer, uint64_t seed, int count, int per_world,
+                      const std::function<void(SampleGroup& group, int wanted)>& fill, bool in_parallel) {
+  const int worlds = (count + per_world - 1) / per_world;
+  Progress progress("collecting", worlds);
+  const auto collect_world = [&](int index) {
+    if (!writer.has_group(index)) {
+      SampleGroup group{index,
+                        index % 10 == 1   ? Split::kVal
+                        : index % 10 == 2 ? Split::kTest
+                                          : Split::kTrain,
+                        seed};
+      fill(group, std::min(per_world, count - index * per_world));
+      writer.write(group);
+    }
+    progress.advance();
+  };
+  if (in_parallel) {
+    tbb::parallel_for(
+        0, worlds, [&](int index) { tbb::this_task_arena::isolate([&] { collect_world(index); }); },
+        tbb::simple_partitioner());
+  } else {
+    for (int index = 0; index < worlds; ++index) collect_world(index);
+  }
+  return writer.finish();
+}
+
+}  // namespace whimbrel

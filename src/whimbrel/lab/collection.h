@@ -1,0 +1,21 @@
+#pragma once
+
+// What every skill's `collect` shares.
+
+#include <functional>
+
+#include "whimbrel/data/writer.h"
+#include "whimbrel/sim/camera.h"
+
+namespace whimbrel {
+
+// A camera with flaws of its own, as no two real ones are alike.
+CameraOptions draw_camera(const Pinhole& lens, Random random);
+
+// Has `fill` give the kind and the `wanted` samples of each world that the writer lacks, and returns the
+// number of samples in the finished set. Of each ten worlds, one validates and one tests.
+size_t collect_worlds(const DatasetWriter& writer, uint64_t seed, int count, int per_world,
+                      const std::function<void(SampleGroup& group, int wanted)>& fill,
+                      bool in_parallel = true);
+
+}  // namespace whimbrel
