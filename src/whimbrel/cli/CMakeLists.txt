@@ -8,7 +8,7 @@ target_compile_definitions(whimbrel PRIVATE WHIMBREL_VERSION="${PROJECT_VERSION}
 target_link_libraries(whimbrel PRIVATE whimbrel_core whimbrel_report CLI11::CLI11 TBB::tbb)
 target_link_libraries(whimbrel PRIVATE whimbrel_infer opencv_imgcodecs opencv_imgproc opencv_videoio)
 target_link_libraries(whimbrel PRIVATE whimbrel_link_mavlink)
-target_link_libraries(whimbrel PRIVATE whimbrel_flight whimbrel_link_camera whimbrel_report)
+target_link_libraries(whimbrel PRIVATE whimbrel_flight whimbrel_link_camera whimbrel_link_lidar whimbrel_report)
 add_dependencies(product whimbrel)
 
 if(NOT WHIMBREL_ONBOARD)

@@ -1,4 +1,5 @@
 add_subdirectory(camera)
+add_subdirectory(lidar)
 add_subdirectory(mavlink)
 if(NOT WHIMBREL_ONBOARD)
   add_subdirectory(gazebo)

@@ -45,6 +45,7 @@ SimVehicle::SimVehicle(std::shared_ptr<const Scene> scene, const Pose& start, co
       estimate_(estimator_.estimate(0, body_.state())),
       target_{body_.state().X_WB.rotation, body_.thrust_over_weight()} {
   autopilot_.reset(estimate_, target_);
+  if (options.lidar) lidar_.emplace(options.lidar_options, random.fork("lidar"));
   if (options.camera) {
     camera_.emplace(MountedCamera::Options{*options.camera, options.X_BC, options.frames_per_s,
                                            options.camera_delay_s, options.light, options.blank_camera,
@@ -70,9 +71,13 @@ void SimVehicle::step() {
   } else {
     body_.step(kStepS, {estimator_.true_attitude(target_.q_WB), target_.thrust_over_weight});
   }
-  if (steps_ % kStepsPerEstimate == 0) estimator_.advance(kEstimateStepS);
+  if (steps_ % kStepsPerEstimate == 0) {
+    estimator_.advance(kEstimateStepS);
+    estimator_.reckon(kEstimateStepS, body_.state(), !body_.on_ground());
+  }
   estimate_ = estimator_.estimate(body_.time_s(), body_.state());
   if (camera_) camera_->expose(body_, estimate_.X_WB);
+  if (lidar_) lidar_->follow(body_.time_s(), body_.state().X_WB, estimate_.X_WB);
 }
 
 void SimVehicle::steer() {
@@ -102,6 +107,7 @@ Observation SimVehicle::observe() {
   Observation observation{.time_s = now_s_, .estimate = estimate_};
   observation.airborne = !body_.on_ground() && !body_.collision();
   if (camera_) observation.frame = camera_->newest(body_);
+  if (lidar_) observation.scan = lidar_->newest(body_.scene());
   if (max_range_m_ > 0) {
     const double noise_m = range_random_.fork("reading", steps_).normal(0, range_noise_m_);
     const double distance_m = std::max(0.0, body_.range_down_m(max_range_m_) + noise_m);

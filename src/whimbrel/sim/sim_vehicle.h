@@ -7,6 +7,7 @@
 #include "whimbrel/sim/autopilot.h"
 #include "whimbrel/sim/body.h"
 #include "whimbrel/sim/estimator.h"
+#include "whimbrel/sim/lidar.h"
 #include "whimbrel/sim/mounted_camera.h"
 
 namespace whimbrel {
@@ -27,6 +28,7 @@ struct SimOptions {
   bool depth_camera = false;
   bool range_forward = false;
   bool lidar = false;
+  LidarOptions lidar_options;
 };
 
 // A `Body` with the built-in autopilot and noisy sensors. One that starts in the air hovers until it is
@@ -61,6 +63,7 @@ class SimVehicle : public Vehicle {
   Autopilot autopilot_;
   Estimator estimator_;
   std::optional<MountedCamera> camera_;
+  std::optional<MountedLidar> lidar_;
   Random range_random_;
   double range_noise_m_;
   double max_range_m_;

@@ -2,10 +2,12 @@
 
 #include <sstream>
 
+#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
 #include "whimbrel/link/camera/camera_vehicle.h"
 #include "whimbrel/link/camera/video_source.h"
+#include "whimbrel/link/lidar/lidar_vehicle.h"
 
 namespace whimbrel {
 namespace {
@@ -73,6 +75,35 @@ std::unique_ptr<Vehicle> CameraArguments::attach(Connection& connection, const P
         "this skill flies by sight; name its camera, such as --camera /dev/video0 --camera-fov 120");
   }
   return std::make_unique<CameraVehicle>(*connection.vehicle, std::move(source), std::move(setup), view);
+}
+
+void LidarArguments::declare(Arguments& arguments) {
+  arguments.text("--lidar", device_, "An RPLiDAR's serial port: DEVICE, or DEVICE:BAUD to skip the search");
+  arguments.text("--lidar-top", top_, "The side of the vehicle that the lidar's top faces: left or right");
+  arguments.number("--lidar-zero", zero_deg_, -360, 360,
+                   "Where the lidar's zero points, degrees: 0 down, 90 ahead, 180 up");
+  arguments.numbers("--lidar-position", position_m_, 3, 3, "FORWARD,LEFT,UP of the vehicle's centre, m");
+}
+
+// The mounting has no default, because a wrong guess would swap ahead and behind.
+void LidarArguments::check(const Needs& needs) const {
+  if (!needs.lidar) {
+    if (given()) throw InputError("this skill uses no lidar; leave out --lidar");
+    return;
+  }
+  if (!given() || top_.empty() || !zero_deg_) {
+    throw InputError(
+        "this skill flies by lidar, which only --vehicle sim simulates; name the real one and its mounting, "
+        "such as "
+        "--lidar /dev/ttyUSB0 --lidar-top left --lidar-zero 180");
+  }
+  if (lower_case(top_) != "left" && lower_case(top_) != "right")
+    throw InputError("--lidar-top {}: it is left or right", top_);
+}
+
+std::unique_ptr<Vehicle> LidarArguments::attach(Vehicle& vehicle) const {
+  const LidarMount mount{lower_case(top_) == "left", radians(*zero_deg_), Vec3(position_m_.data())};
+  return std::make_unique<LidarVehicle>(vehicle, std::make_unique<rplidar::Device>(device_), mount);
 }
 
 }  // namespace whimbrel

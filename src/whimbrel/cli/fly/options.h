@@ -39,4 +39,21 @@ class CameraArguments {
   double delay_s_ = 0.05;
 };
 
+class LidarArguments {
+ public:
+  void declare(Arguments& arguments);
+  bool given() const { return !device_.empty(); }
+
+  // Throws InputError unless these options suit the skill. It touches no device.
+  void check(const Needs& needs) const;
+
+  std::unique_ptr<Vehicle> attach(Vehicle& vehicle) const;
+
+ private:
+  std::string device_;
+  std::string top_;
+  std::optional<double> zero_deg_;
+  std::vector<double> position_m_ = {0, 0, 0};
+};
+
 }  // namespace whimbrel

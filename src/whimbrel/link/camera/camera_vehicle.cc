@@ -1,26 +1,12 @@
 #include "whimbrel/link/camera/camera_vehicle.h"
 
-#include <algorithm>
-
 #include "whimbrel/core/error.h"
 
 namespace whimbrel {
-namespace {
-
-constexpr double kHistory_s = 2;
-constexpr double kLongestExtrapolation_s = 0.4;
-
-Pose extrapolate(const Estimate& from, double ahead_s) {
-  const Vec3 turn_B = from.angular_velocity_B * ahead_s;
-  return {from.X_WB.position + from.velocity_W * ahead_s,
-          from.X_WB.rotation * Quat(Eigen::AngleAxisd(turn_B.norm(), turn_B.normalized()))};
-}
-
-}  // namespace
 
 CameraVehicle::CameraVehicle(Vehicle& vehicle, std::unique_ptr<FrameSource> source, CameraSetup setup,
                              const Pinhole& view)
-    : vehicle_(vehicle), source_(std::move(source)), setup_(std::move(setup)), view_(view) {}
+    : FittedVehicle(vehicle), source_(std::move(source)), setup_(std::move(setup)), view_(view) {}
 
 void CameraVehicle::launch(double height_m) {
   {
@@ -35,7 +21,7 @@ Observation CameraVehicle::observe() {
   Observation observation = vehicle_.observe();
   try {
     if (source_) {
-      if (observation.estimate) remember(*observation.estimate);
+      if (observation.estimate) history_.remember(*observation.estimate);
       take_from_source();
     } else if (const auto& own = observation.frame; own && (!frame_ || own->time_s != frame_->time_s)) {
       prepare_map(own->rgb.size(), own->lens, Quat::Identity());
@@ -48,34 +34,13 @@ Observation CameraVehicle::observe() {
   return observation;
 }
 
-void CameraVehicle::remember(const Estimate& estimate) {
-  // The clock steps back when the autopilot reboots or its time is synchronised anew.
-  while (!history_.empty() && !(history_.back().time_s < estimate.time_s)) history_.pop_back();
-  history_.push_back(estimate);
-  while (history_.front().time_s < estimate.time_s - kHistory_s) history_.pop_front();
-}
-
-std::optional<Pose> CameraVehicle::pose_at(double time_s) const {
-  if (history_.empty() || time_s < history_.front().time_s - kLongestExtrapolation_s) return std::nullopt;
-  // No one observes during a lockstep launch, so the next picture is older than the first pose.
-  if (time_s < history_.front().time_s)
-    return extrapolate(history_.front(), time_s - history_.front().time_s);
-  const auto after = std::ranges::upper_bound(history_, time_s, {}, &Estimate::time_s);
-  const Estimate& before = *std::prev(after);
-  const double since_s = time_s - before.time_s;
-  if (after != history_.end())
-    return interpolate(before.X_WB, after->X_WB, since_s / (after->time_s - before.time_s));
-  if (since_s > kLongestExtrapolation_s) return std::nullopt;
-  return extrapolate(before, since_s);
-}
-
 void CameraVehicle::take_from_source() {
   const std::optional<Picture> picture = source_->take();
   if (!picture) return;
   const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - picture->received;
   const double time_s = picture->time_s.value_or(vehicle_.now_s() - waited.count() - setup_.delay_s);
   const Pose X_BC = picture->X_BC.value_or(setup_.X_BC);
-  const std::optional<Pose> X_WB = pose_at(time_s);
+  const std::optional<Pose> X_WB = history_.at(time_s);
   // A camera that does not suit is refused at once, not after the wait for a position fix.
   prepare_map(picture->rgb.size(), picture->lens, X_BC.rotation);
   if (X_WB) show(time_s, picture->rgb, *X_WB * X_BC);

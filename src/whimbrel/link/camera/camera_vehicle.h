@@ -1,11 +1,11 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
 
-#include "whimbrel/core/vehicle.h"
+#include "whimbrel/core/fitted_vehicle.h"
+#include "whimbrel/core/pose_history.h"
 #include "whimbrel/link/camera/frame_source.h"
 #include "whimbrel/link/camera/view_map.h"
 
@@ -21,7 +21,7 @@ struct CameraSetup {
 
 // A vehicle whose frames are mapped to a model's view. They come from `source`, paired with the pose at their
 // time, or, without a source, from the vehicle itself.
-class CameraVehicle : public Vehicle {
+class CameraVehicle : public FittedVehicle {
  public:
   CameraVehicle(Vehicle& vehicle, std::unique_ptr<FrameSource> source, CameraSetup setup,
                 const Pinhole& view);
@@ -31,28 +31,18 @@ class CameraVehicle : public Vehicle {
   Observation observe() override;
   void launch(double height_m) override;
 
-  bool lockstep() const override { return vehicle_.lockstep(); }
-  double now_s() const override { return vehicle_.now_s(); }
-  void wait_until(double time_s) override { vehicle_.wait_until(time_s); }
-  void send(const Command& command) override { vehicle_.send(command); }
-  void land() override { vehicle_.land(); }
-  void announce(const std::string& text) override { vehicle_.announce(text); }
-
  private:
-  void remember(const Estimate& estimate);
-  std::optional<Pose> pose_at(double time_s) const;
   void take_from_source();
   void prepare_map(cv::Size size, const std::optional<Pinhole>& lens, const Quat& q_BC);
   void show(double time_s, const cv::Mat& rgb, const Pose& X_WC);
 
-  Vehicle& vehicle_;
   std::unique_ptr<FrameSource> source_;
   CameraSetup setup_;
   Pinhole view_;
 
   std::mutex mutex_;
   bool launched_ = false;
-  std::deque<Estimate> history_;
+  PoseHistory history_;
   std::optional<ViewMap> map_;
   std::optional<Frame> frame_;
 };

@@ -31,6 +31,7 @@ class Fly : public Subcommand {
     arguments.flag("--shadow", shadow_, "Log what the skill would do while the pilot flies; send no command");
     arguments.flag("--stay", stay_, "Leave a simulated vehicle in the air at the end, instead of landing it");
     camera_.declare(arguments);
+    lidar_.declare(arguments);
     limits_.declare(arguments);
     for (const auto& link : vehicle_links()) link->declare(arguments);
     arguments.require("SKILL");
@@ -54,8 +55,8 @@ class Fly : public Subcommand {
   }
 
   Result fly_in_simulator() {
-    if (shadow_ || !camera_.name().empty())
-      throw InputError("--shadow and --camera need another --vehicle than sim");
+    if (shadow_ || !camera_.name().empty() || lidar_.given())
+      throw InputError("--shadow, --camera and --lidar need another --vehicle than sim");
     simulator()->scenario(route_, needs_);
     const Goal goal = *simulator()->goal();
     return record(goal, true, false, [&](FlightOptions options) {
@@ -75,13 +76,16 @@ class Fly : public Subcommand {
   }
 
   Result fly_over_link() {
+    lidar_.check(needs_);
     Connection connection = connect(request());
     if (stay_ && !connection.simulated)
       throw InputError("--stay is for simulators; a real vehicle always lands");
     const std::optional<Goal> given = simulator() ? simulator()->goal() : std::nullopt;
     const Goal goal = given ? *given : typed_goal(route_, needs_, *connection.vehicle);
     const auto with_camera = needs_.camera ? camera_.attach(connection, *needs_.camera) : nullptr;
-    Vehicle& vehicle = with_camera ? *with_camera : *connection.vehicle;
+    Vehicle& seeing = with_camera ? *with_camera : *connection.vehicle;
+    const auto with_lidar = needs_.lidar ? lidar_.attach(seeing) : nullptr;
+    Vehicle& vehicle = with_lidar ? *with_lidar : seeing;
     if (!arm_ && !shadow_ && !connection.simulated) {
       const Envelope envelope = check_before_arming(vehicle, needs_, goal, {.limits = limits_.limits()});
       throw InputError(
@@ -126,6 +130,7 @@ class Fly : public Subcommand {
   bool shadow_ = false;
   bool stay_ = false;
   CameraArguments camera_;
+  LidarArguments lidar_;
   LimitArguments limits_;
 
   std::shared_ptr<const Model> model_;
