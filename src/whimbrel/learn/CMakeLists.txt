@@ -6,5 +6,6 @@ whimbrel_library(learn PUBLIC whimbrel_data whimbrel_infer PRIVATE ONNX::onnx_pr
 
 set_source_files_properties(local_contrast.cc PROPERTIES COMPILE_OPTIONS -O3)
 
+add_subdirectory(cpu)
 add_subdirectory(trainer)
 add_subdirectory(reinforcement)

@@ -8,8 +8,7 @@ namespace whimbrel {
 
 void Network::freeze_through(const std::string& layer) {
   std::vector<std::string> names(nodes.size());
-  std::ranges::transform(nodes, names.begin(),
-                         [](const Node& node) { return node.name.substr(0, node.name.rfind('/')); });
+  std::ranges::transform(nodes, names.begin(), &Node::layer);
   const size_t count = names.rend() - std::find(names.rbegin(), names.rend(), lower_case(layer));
   if (count == 0)
     throw InputError("train.freeze: the network has no layer '{}'; {}", layer, suggest(layer, names));

@@ -43,6 +43,7 @@ using Weights = std::vector<float>;
 // Added to the variance by `standardise`, so that it does not blow up the noise of a blank image.
 constexpr float kStandardiseEpsilon = 4e-3F;
 
+constexpr float kBatchNormEpsilon = 1e-5F;  // ONNX's default.
 constexpr float kLeakySlope = 0.1F;  // As in Darknet.
 
 struct Node {
@@ -83,6 +84,8 @@ struct Node {
   int dilation = 1;
   int groups = 1;
   double drop_rate = 0;
+
+  std::string layer() const { return name.substr(0, name.rfind('/')); }
 };
 
 struct Network {

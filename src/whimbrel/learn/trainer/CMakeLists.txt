@@ -5,7 +5,7 @@ find_library(C10_LIBRARY c10 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(whimbrel-train ${sources})
-target_link_libraries(whimbrel-train PRIVATE whimbrel_learn ${TORCH_CPU_LIBRARY} ${C10_LIBRARY} TBB::tbb)
+target_link_libraries(whimbrel-train PRIVATE whimbrel_learn_cpu ${TORCH_CPU_LIBRARY} ${C10_LIBRARY} TBB::tbb)
 target_compile_definitions(whimbrel-train PRIVATE AT_PER_OPERATOR_HEADERS)  # They compile in a third of the time.
 add_dependencies(product whimbrel-train)
-set_source_files_properties(optimizer.cc replica.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(optimizer.cc operators.cc PROPERTIES COMPILE_OPTIONS -O3)

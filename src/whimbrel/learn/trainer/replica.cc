@@ -1,152 +1,131 @@
 #include "whimbrel/learn/trainer/replica.h"
 
-#include <ATen/core/Tensor.h>
-#include <ATen/ops/avg_pool2d.h>
-#include <ATen/ops/batch_norm.h>
-#include <ATen/ops/cat.h>
-#include <ATen/ops/conv2d.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
-#include <ATen/ops/hardsigmoid.h>
-#include <ATen/ops/hardswish.h>
-#include <ATen/ops/layer_norm.h>
-#include <ATen/ops/leaky_relu.h>
-#include <ATen/ops/linear.h>
-#include <ATen/ops/max_pool2d.h>
-#include <ATen/ops/pixel_shuffle.h>
-#include <ATen/ops/upsample_nearest2d.h>
+#include <tbb/parallel_for.h>
 #include <torch/csrc/autograd/autograd.h>
+#include <torch/csrc/autograd/functions/utils.h>
 
-#include <bit>
-
-#include "whimbrel/learn/local_contrast.h"
+#include "whimbrel/learn/cpu/block.h"
+#include "whimbrel/learn/trainer/operators.h"
 
 namespace whimbrel {
 namespace {
 
 using at::Tensor;
-using Op = Node::Op;
 using Role = Parameter::Role;
-
-constexpr double kBatchNormEpsilon = 1e-5;  // ONNX's default.
+using torch::autograd::variable_list;
 
 Tensor view_of(Weights& weights, const Parameter& parameter) {
   return at::from_blob(&weights[parameter.offset], parameter.shape);
 }
 
-// A normalised byte has eight significant bits, so its bfloat16 is exactly the top half of its float.
-template <class Bits>
-void normalise(std::span<const uint8_t> pixels, Bits* __restrict out) {
-  for (const uint8_t pixel : pixels) {
-    *out++ = std::bit_cast<uint32_t>((pixel - kPixelMean) * kPixelGain) >> (32 - 8 * sizeof(Bits));
-  }
+at::MemoryFormat layout_of(int64_t dimensions) {
+  return dimensions == 4 ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous;
 }
 
-// The bytes' own order is channels-last, which the convolutions are fastest in.
-Tensor input_of(const Shard& shard, const Shape& shape, at::ScalarType type) {
-  const Tensor input = at::empty({static_cast<int64_t>(shard.samples), shape[1], shape[2], shape[0]}, type);
-  if (type == at::kFloat) {
-    normalise(shard.pixels, static_cast<uint32_t*>(input.data_ptr()));
-  } else {
-    normalise(shard.pixels, static_cast<uint16_t*>(input.data_ptr()));
-  }
-  return input.permute({0, 3, 1, 2});
+Tensor laid_out(const Tensor& tensor) { return tensor.contiguous(layout_of(tensor.dim())); }
+
+Tensor empty_like(const Tensor& x, at::IntArrayRef sizes) {
+  return at::empty(sizes, x.options(), layout_of(std::ssize(sizes)));
 }
 
-Tensor dropped_out(const Tensor& x, double rate, Random& random) {
-  std::vector<float> mask(x.numel());
-  for (float& kept : mask) kept = random.chance(rate) ? 0 : static_cast<float>(1 / (1 - rate));
-  return x.mul(at::from_blob(mask.data(), x.sizes()).to(x.scalar_type(), false, true));
+std::byte* bytes_of(const Tensor& tensor) {
+  return tensor.defined() ? static_cast<std::byte*>(tensor.data_ptr()) : nullptr;
 }
 
-// `in` holds the node's inputs and then its parameters, as in ONNX. `random` is null outside training.
-Tensor apply(const Node& node, const std::vector<Tensor>& in, Random* random) {
-  const Tensor& x = in[0];
-  const Tensor bias = in.size() > 2 ? in[2] : Tensor();
-  switch (node.op) {
-    case Op::kConv:
-      return at::conv2d(x, in[1], bias, node.stride, node.padding, node.dilation, node.groups);
-    case Op::kBatchNorm:
-      return at::batch_norm(x, in[1], bias, in[3], in[4], random != nullptr, 1, kBatchNormEpsilon, false);
-    case Op::kGemm:
-      return at::linear(x, in[1], bias);
-    case Op::kRelu:
-      return x.relu_();  // An activation is its input's only reader.
-    case Op::kTanh:
-      return x.tanh();
-    case Op::kSigmoid:
-      return x.sigmoid();
-    case Op::kLeakyRelu:
-      return at::leaky_relu(x, kLeakySlope);
-    case Op::kRelu6:
-      return x.clamp(0, 6);
-    case Op::kHardSigmoid:
-      return at::hardsigmoid(x);
-    case Op::kHardSwish:
-      return at::hardswish(x);
-    case Op::kMultiply:
-      return x.mul(in[1].to(x.scalar_type()));
-    case Op::kMaxPool:  // LibTorch pads all sides alike, so the surplus is cut off.
-      return at::max_pool2d(x, node.kernel, node.stride, node.padding + node.end_padding)
-          .slice(2, node.end_padding)
-          .slice(3, node.end_padding);
-    case Op::kAveragePool:
-      return at::avg_pool2d(x, node.kernel, node.stride);
-    case Op::kGlobalAveragePool:
-      return x.mean({2, 3}, true);
-    case Op::kFlatten:
-      return x.flatten(1);
-    case Op::kReshape:
-      return x.unflatten(1, node.shape);
-    case Op::kDropout:
-      return random != nullptr ? dropped_out(x, node.drop_rate, *random) : x;
-    case Op::kAdd:
-      return x.add(in[1].to(x.scalar_type()));
-    case Op::kConcat:
-      return at::cat(in, 1);
-    case Op::kResize:
-      return at::upsample_nearest2d(x, {node.shape[1], node.shape[2]});
-    case Op::kStandardise: {
-      const Tensor channels_last = x.permute({0, 2, 3, 1});
-      return at::layer_norm(channels_last, channels_last.sizes().slice(1), {}, {}, kStandardiseEpsilon)
-          .permute({0, 3, 1, 2});
-    }
-    case Op::kLocalContrast: {
-      const Tensor result = x.to(x.scalar_type(), false, true, at::MemoryFormat::ChannelsLast);
-      for (int64_t sample = 0; sample < x.size(0); ++sample) {  // One image stays in the cache.
-        const Tensor image = result[sample].to(at::kFloat);
-        local_contrast::apply({image.data_ptr<float>(), static_cast<size_t>(image.numel())},
-                              static_cast<int>(x.size(3)));
-        result[sample].copy_(image);
-      }
-      return result;
-    }
-    case Op::kDepthToSpace:
-      return at::pixel_shuffle(x, node.stride);
+// A block's place in LibTorch's backward pass. It writes its parameters' gradients itself.
+struct BlockBackward : torch::autograd::Node {
+  variable_list apply(variable_list&& errors) override {
+    const Tensor x_errors = x.requires_grad() ? empty_like(x, x.sizes()) : Tensor();
+    block->backward(trace, bytes_of(x), static_cast<int>(x.size(0)), bytes_of(z),
+                    bytes_of(laid_out(errors[0])), bytes_of(x_errors), *gradient);
+    z.reset();
+    return {x_errors, Tensor()};
   }
-  throw std::logic_error("an operator has no LibTorch form");
+
+  const cpu::Block* block = nullptr;
+  cpu::Block::Trace trace;
+  Tensor x;
+  Tensor z;
+  Weights* gradient = nullptr;
+};
+
+// What a pass needs to learn.
+struct Learning {
+  Random random;
+  Weights& gradient;
+  Tensor anchor =
+      at::empty({}).requires_grad_();  // Stands for the blocks' parameters, so that the pass reaches them.
+  std::vector<Tensor> leaves;          // The other parameters.
+  std::vector<const Parameter*> leaf_parameters;
+};
+
+Tensor apply(const cpu::Block& block, const Tensor& input, Shape shape, Learning* learning) {
+  const Tensor x = laid_out(input);
+  const auto samples = static_cast<int>(x.size(0));
+  shape.insert(shape.begin(), samples);
+  Tensor y = empty_like(x, shape);
+  if (learning == nullptr) {
+    block.infer(bytes_of(x), samples, bytes_of(y));
+    return y;
+  }
+  const auto step = std::make_shared<BlockBackward>();
+  step->block = &block;
+  step->x = x;
+  step->z = empty_like(x, shape);
+  step->gradient = &learning->gradient;
+  step->trace = block.forward(bytes_of(x), samples, bytes_of(step->z), bytes_of(y), learning->gradient);
+  step->set_next_edges(torch::autograd::collect_next_edges(x, learning->anchor));
+  torch::autograd::set_history(y, step);
+  return y;
 }
 
 }  // namespace
 
-struct Replica::Tensors {
+struct Replica::Graph {
   struct Pass {
     Tally tally;
     std::vector<Tensor> outputs;
     std::vector<Tensor> output_gradients;
   };
 
-  Pass forward(const Shard& shard, const std::vector<Tensor>& operands, Random* random) const {
-    const Network& network = task.network;
-
-    std::vector<Tensor> values = {input_of(shard, network.input, type)};
-    for (const Node& node : network.nodes) {
-      std::vector<Tensor> in;
-      in.reserve(node.inputs.size() + node.parameters.size());
-      for (const int value : node.inputs) in.push_back(values[value]);
-      for (const int parameter : node.parameters) in.push_back(operands[parameter]);
-      values.push_back(apply(node, in, values.size() > network.frozen_nodes ? random : nullptr));
+  Tensor operand(const Node& node, int index, Learning* learning) const {
+    const Parameter& parameter = network.parameters[index];
+    if (learning != nullptr && parameter.role == Role::kStatistic)
+      return view_of(learning->gradient, parameter);
+    const Tensor value = view_of(weights, parameter);
+    if (learning != nullptr) {
+      learning->leaves.push_back(value.requires_grad_());
+      learning->leaf_parameters.push_back(&parameter);
     }
+    return node.op == Node::Op::kConv ? value.to(type) : value;
+  }
+
+  Pass forward(const Shard& shard, Learning* learning) const {
+    std::vector<Tensor> values(network.nodes.size() + 1);
+    values[0] = input_of(shard, network.input, type);
+    for (size_t i = 0; i < network.nodes.size();) {
+      const Node& node = network.nodes[i];
+      Learning* const here = i < network.frozen_nodes ? nullptr : learning;
+      std::vector<Tensor> in;
+      for (const int value : node.inputs) {
+        in.push_back(values[value]);
+        if (last_readers[value] == i)
+          values[value].reset();  // Its memory is reused while it is in the cache.
+      }
+      if (const auto& block = blocks[i]) {
+        i += block->node_count();
+        values[i] = apply(*block, in[0], node.shape, here);
+        continue;
+      }
+      for (const int parameter : node.parameters) in.push_back(operand(node, parameter, here));
+      values[++i] = apply(node, in, here != nullptr ? &here->random : nullptr);
+    }
+    return judge(shard, values);
+  }
+
+  Pass judge(const Shard& shard, const std::vector<Tensor>& values) const {
     Pass pass;
     Outputs outputs;
     for (const auto& [name, value] : network.outputs) {
@@ -161,56 +140,52 @@ struct Replica::Tensors {
     return pass;
   }
 
-  const Task& task;
+  const Network& network;
+  Weights& weights;
+  Mode mode;
   at::ScalarType type;
-  std::vector<Tensor> parameters;
+  std::vector<std::optional<cpu::Block>> blocks;  // By their first node.
+  std::vector<size_t> last_readers;               // By value.
 };
 
 Replica::Replica(const Task& task, Weights& weights, Mode mode) {
-  tensors_ =
-      std::make_unique<Tensors>(task, mode == Mode::kTrain && task.in_bfloat16 ? at::kBFloat16 : at::kFloat);
-  std::vector<Tensor>& parameters = tensors_->parameters;
-  for (const Parameter& parameter : task.network.parameters)
-    parameters.push_back(view_of(weights, parameter));
-  for (const Node& node : task.network.nodes) {
-    if (node.op != Op::kConv && node.op != Op::kGemm) continue;
-    for (const int index : node.parameters) {
-      const bool is_kernel = parameters[index].dim() == 4;
-      parameters[index] =
-          parameters[index].to(tensors_->type, false, false,
-                               is_kernel ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous);
-    }
+  const Network& network = task.network;
+  const bool in_bfloat16 = mode == Mode::kTrain && task.in_bfloat16;
+  graph_ = std::make_unique<Graph>(network, weights, mode, in_bfloat16 ? at::kBFloat16 : at::kFloat);
+  graph_->last_readers.resize(network.nodes.size() + 1);
+  for (size_t i = 0; i < network.nodes.size(); ++i) {
+    graph_->blocks.push_back(cpu::Block::at(network, i, in_bfloat16));
+    const std::vector<int>& inputs = network.nodes[i].inputs;
+    const bool reads_one_twice = inputs.size() == 2 && inputs[0] == inputs[1];
+    for (const int value : inputs) graph_->last_readers[value] = reads_one_twice ? SIZE_MAX : i;
   }
+  for (const auto& output : network.outputs) graph_->last_readers[output.second] = SIZE_MAX;
+  load_from(0);
 }
 
 Replica::~Replica() = default;
 
+void Replica::load_from(size_t first_node) {
+  tbb::parallel_for(first_node, graph_->blocks.size(), [&](size_t i) {
+    if (auto& block = graph_->blocks[i])
+      block->load(graph_->weights, graph_->mode == Mode::kTrain && i >= graph_->network.frozen_nodes);
+  });
+}
+
+void Replica::reload() { load_from(graph_->network.frozen_nodes); }
+
 Tally Replica::backpropagate(const Shard& shard, Random random, Weights& gradient) const {
-  const Network& network = tensors_->task.network;
-  const std::vector<Parameter>& parameters = network.parameters;
-  gradient.resize(network.weight_count());
-  std::vector<Tensor> operands;
-  std::vector<Tensor> learnt;
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    if (network.is_frozen(i)) {
-      operands.push_back(tensors_->parameters[i]);
-    } else if (parameters[i].role == Role::kStatistic) {
-      operands.push_back(view_of(gradient, parameters[i]));
-    } else {
-      operands.push_back(learnt.emplace_back(tensors_->parameters[i].detach().requires_grad_()));
-    }
-  }
-  const Tensors::Pass pass = tensors_->forward(shard, operands, &random);
-  const std::vector<Tensor> found = torch::autograd::grad(pass.outputs, learnt, pass.output_gradients);
-  auto next = found.begin();
-  for (const Parameter& parameter : std::span(parameters).subspan(network.frozen_parameters)) {
-    if (parameter.role != Role::kStatistic) view_of(gradient, parameter).copy_(*next++);
-  }
+  gradient.resize(graph_->network.weight_count());
+  Learning learning{random, gradient};
+  const Graph::Pass pass = graph_->forward(shard, &learning);
+  learning.leaves.push_back(learning.anchor);
+  const std::vector<Tensor> found =
+      torch::autograd::grad(pass.outputs, learning.leaves, pass.output_gradients, false, false, true);
+  for (size_t i = 0; i < learning.leaf_parameters.size(); ++i)
+    view_of(gradient, *learning.leaf_parameters[i]).copy_(found[i]);
   return pass.tally;
 }
 
-Tally Replica::evaluate(const Shard& shard) const {
-  return tensors_->forward(shard, tensors_->parameters, nullptr).tally;
-}
+Tally Replica::evaluate(const Shard& shard) const { return graph_->forward(shard, nullptr).tally; }
 
 }  // namespace whimbrel

@@ -7,8 +7,8 @@
 
 namespace whimbrel {
 
-// The network in LibTorch, with the weights as they are now. Each call works on the calling thread alone, and
-// any number of threads may call at once.
+// The network, ready to run: learn/cpu does its convolutions, and LibTorch the rest. Each const call works on
+// the calling thread alone, and any number of threads may make one at once.
 class Replica {
  public:
   enum class Mode { kTrain, kEvaluate };
@@ -19,6 +19,9 @@ class Replica {
   Replica& operator=(const Replica&) = delete;
   ~Replica();
 
+  // Call it when the weights have changed.
+  void reload();
+
   // Fills `gradient` with that of the shard's mean loss. In the places of batch norm's statistics, it gets
   // the shard's own.
   Tally backpropagate(const Shard& shard, Random random, Weights& gradient) const;
@@ -26,8 +29,11 @@ class Replica {
   Tally evaluate(const Shard& shard) const;
 
  private:
-  struct Tensors;
-  std::unique_ptr<Tensors> tensors_;
+  struct Graph;
+
+  void load_from(size_t first_node);
+
+  std::unique_ptr<Graph> graph_;
 };
 
 }  // namespace whimbrel

@@ -1,12 +1,13 @@
 #include "whimbrel/learn/trainer/task.h"
 
-#include <ATen/cpu/Utils.h>
+
 #include <fmt/ranges.h>
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
 #include "whimbrel/learn/classification.h"
+#include "whimbrel/learn/cpu/kernels.h"
 #include "whimbrel/learn/starting_point.h"
 
 namespace whimbrel {
@@ -66,7 +67,7 @@ Task Task::load(const TrainingJob& job) {
             classification_lesson(dataset, job.data, network, settings),
             job.seed};
   // Without the instructions, bfloat16 is emulated and slower than float.
-  task.in_bfloat16 = settings.bfloat16 && at::cpu::is_avx512_bf16_supported();
+  task.in_bfloat16 = settings.bfloat16 && cpu::has_bfloat16();
   return task;
 }
 

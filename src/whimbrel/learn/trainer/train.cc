@@ -50,10 +50,10 @@ std::vector<int> epoch_order(const Task& task, size_t epoch) {
   return order;
 }
 
-void take_step(const Task& task, std::span<const int> batch, int64_t step_count,
+void take_step(const Task& task, std::span<const int> batch, int64_t step_count, Replica& replica,
                std::vector<Weights>& gradients, TrainingState& state) {
   const double progress = static_cast<double>(state.step) / static_cast<double>(step_count);
-  const Replica replica(task, state.weights, Replica::Mode::kTrain);
+
   gradients.resize(divide_up(batch.size(), task.settings.shard_size));
   state.epoch_tally += over_shards(task, batch, [&](size_t shard, std::span<const int> indices) {
     const Random random = Random(task.seed, "step", state.step).fork("shard", shard);
@@ -62,6 +62,7 @@ void take_step(const Task& task, std::span<const int> batch, int64_t step_count,
   });
   optimize(task, task.settings.learning_rate * task.settings.schedule(state.step, step_count), gradients,
            state);
+  replica.reload();
   ++state.step;
 }
 
@@ -91,11 +92,13 @@ void run_steps(const Task& task, const fs::path& checkpoint, TrainingState& stat
   double saved_s = state.seconds;
   std::vector<int> order;
   std::vector<Weights> gradients;
+  Replica replica(task, state.weights, Replica::Mode::kTrain);
   while (state.step < step_count) {
     const int64_t place = state.step % steps_per_epoch;
     const auto epoch = static_cast<int>(state.step / steps_per_epoch);
     if (place == 0 || order.empty()) order = epoch_order(task, epoch);
-    take_step(task, std::span(order).subspan(place * batch_size, batch_size), step_count, gradients, state);
+    take_step(task, std::span(order).subspan(place * batch_size, batch_size), step_count, replica, gradients,
+              state);
     progress.advance(1, progress_note(state, epoch));
     const double train_loss = state.epoch_tally.loss;
     if (place + 1 == steps_per_epoch) finish_epoch(task, epoch + 1, state);
