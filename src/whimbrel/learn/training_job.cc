@@ -31,9 +31,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 }
 
 // The trainer runs a replica on each of its own threads, so the libraries must start none. They read that
-// from the environment as they load.
+// from the environment as they load. OpenCV's IPP asks for the processor's identity in every call, which is
+// slow.
 std::vector<std::string> trainer_environment() {
-  std::vector<std::string> variables = {"OMP_NUM_THREADS=1"};
+  std::vector<std::string> variables = {"OMP_NUM_THREADS=1", "OPENCV_IPP=disabled"};
   for (char** variable = environ; *variable != nullptr; ++variable) {
     if (!std::string_view(*variable).starts_with("OMP_NUM_THREADS=")) variables.emplace_back(*variable);
   }

@@ -9,7 +9,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "whimbrel/core/frames.h"
 #include "whimbrel/core/random.h"
+#include "whimbrel/learn/cpu/orthogonalise.h"
 
 namespace whimbrel::cpu {
 namespace {
@@ -185,6 +187,27 @@ TEST(Block, MatchesTheDefinitionAndItsSlopesOnEveryInstructionSet) {
     }
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Orthogonalise, KeepsTheSingularVectorsAndEvensOutTheValues) {
+  for (const auto& [rows, columns] : {std::pair(5, 70), std::pair(70, 5), std::pair(80, 81)}) {
+    for (const bool in_bfloat16 : {false, has_bfloat16()}) {
+      Random random(2, "matrix");
+      Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> matrix(rows, columns);
+      for (float& value : matrix.reshaped()) value = static_cast<float>(random.normal(0, 0.1));
+      matrix.diagonal().array() += 3;
+      matrix.row(0) *= 4;
+      const Eigen::MatrixXf before = matrix;
+      orthogonalise({matrix.data(), static_cast<size_t>(matrix.size())}, rows, 2, in_bfloat16);
+      const Eigen::MatrixXf tall = rows > columns ? Eigen::MatrixXf(matrix) : matrix.transpose();
+      const Eigen::MatrixXf gram = tall.transpose() * tall / 4;
+      EXPECT_GT(gram.diagonal().minCoeff(), 0.4);
+      EXPECT_LT(gram.diagonal().maxCoeff(), 1.5);
+      // A matrix times its own orthogonal factor's transpose is symmetric.
+      const Eigen::MatrixXf product = before * matrix.transpose();
+      EXPECT_LT((product - product.transpose()).norm(), 0.03 * product.norm());
+    }
+  }
 }
 
 }  // namespace

@@ -10,11 +10,6 @@ namespace {
 
 constexpr int kGroupRows = 192;
 
-uint32_t rounded_to_bfloat16(float value) {
-  const auto bits = std::bit_cast<uint32_t>(value);
-  return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
-}
-
 }  // namespace
 
 bool Convolution::supports(const Node& node, const Shape& input) {

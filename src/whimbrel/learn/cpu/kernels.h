@@ -2,6 +2,7 @@
 
 // The inner loops of training on a CPU. Maps are channels-last, of floats or of bfloat16s; sums are floats.
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -12,6 +13,11 @@ namespace whimbrel::cpu {
 
 // Whether the processor multiplies pairs of bfloat16s. If not, nothing below may be given any.
 bool has_bfloat16();
+
+constexpr uint32_t rounded_to_bfloat16(float value) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  return (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+}
 
 inline constexpr int kColumnMultiple = 16;
 

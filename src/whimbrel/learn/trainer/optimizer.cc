@@ -1,10 +1,10 @@
 #include "whimbrel/learn/trainer/optimizer.h"
 
-#include <ATen/core/Tensor.h>
-#include <ATen/ops/from_blob.h>
 #include <tbb/parallel_for_each.h>
 
 #include <cmath>
+
+#include "whimbrel/learn/cpu/orthogonalise.h"
 
 namespace whimbrel {
 namespace {
@@ -28,22 +28,15 @@ void for_each_weight(const Slices& slices, Rule rule) {
   }
 }
 
-// Muon (Jordan et al., 2024): momentum, with all of the matrix's singular values driven near one by a
-// Newton-Schulz iteration. Scaled to the size of Adam's steps, it shares Adam's rate (Liu et al., 2025).
+// Muon: momentum, made orthogonal. Scaled to the size of Adam's steps, it shares Adam's rate (Liu et al.,
+// 2025).
 void muon(const Slices& slices, int64_t rows, bool in_bfloat16) {
   for_each_weight(slices, [](float gradient, float& momentum, float&) {
     momentum = 0.95F * momentum + gradient;
     return gradient + 0.95F * momentum;
   });
-  const int64_t columns = std::ssize(slices.gradient) / rows;
-  at::Tensor matrix = at::from_blob(slices.gradient.data(), {rows, columns});
-  if (rows > columns) matrix = matrix.t();
-  at::Tensor x = matrix.div(matrix.norm().add_(1e-12)).to(in_bfloat16 ? at::kBFloat16 : at::kFloat);
-  for (int iteration = 0; iteration < 5; ++iteration) {
-    const at::Tensor gram = x.mm(x.t());
-    x = x.addmm(gram.addmm(gram, gram, -4.7750, 2.0315), x, 3.4445);
-  }
-  matrix.copy_(x.mul_(0.2 * std::sqrt(std::max(rows, columns))));
+  const auto longer_side = static_cast<float>(std::max(rows, std::ssize(slices.gradient) / rows));
+  cpu::orthogonalise(slices.gradient, static_cast<int>(rows), 0.2F * std::sqrt(longer_side), in_bfloat16);
 }
 
 void adam(const Slices& slices, int64_t step) {
