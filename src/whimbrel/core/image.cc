@@ -22,21 +22,27 @@ bool is_hidden(const fs::path& path) {
   return name.starts_with('.') || name == "__MACOSX" || name == "__pycache__" || name == "@eaDir";
 }
 
-std::vector<fs::path> list_images(const fs::path& folder) {
-  std::vector<fs::path> images;
+std::vector<fs::path> list_files(const fs::path& folder) {
+  std::vector<fs::path> files;
   try {
     fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink);
     for (; entry != fs::recursive_directory_iterator(); ++entry) {
       if (is_hidden(entry->path())) {
         entry.disable_recursion_pending();
-      } else if (!entry->is_directory() && has_image_extension(entry->path())) {
-        images.push_back(entry->path());
+      } else if (!entry->is_directory()) {
+        files.push_back(entry->path());
       }
     }
   } catch (const fs::filesystem_error& error) {
     throw InputError("cannot list the images in {}: {}", folder.string(), error.code().message());
   }
-  std::ranges::sort(images, {}, [](const fs::path& path) -> const std::string& { return path.native(); });
+  std::ranges::sort(files, {}, [](const fs::path& path) -> const std::string& { return path.native(); });
+  return files;
+}
+
+std::vector<fs::path> list_images(const fs::path& folder) {
+  std::vector<fs::path> images = list_files(folder);
+  std::erase_if(images, [](const fs::path& file) { return !has_image_extension(file); });
   return images;
 }
 

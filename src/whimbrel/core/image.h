@@ -15,7 +15,8 @@ bool has_image_extension(const fs::path& path);
 // What file managers, notebooks and archivers leave behind: names that start with a dot, __MACOSX and so on.
 bool is_hidden(const fs::path& path);
 
-// The images in a folder and all below it, hidden ones left out, sorted by path.
+// The files, or the images, in a folder and all below it, hidden ones left out, sorted by path.
+std::vector<fs::path> list_files(const fs::path& folder);
 std::vector<fs::path> list_images(const fs::path& folder);
 
 // Any grey, colour, alpha or 16-bit image as 8-bit RGB, turned upright by its EXIF tag.

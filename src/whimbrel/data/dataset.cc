@@ -89,13 +89,8 @@ cv::Mat nearest_in_cells(const cv::Mat_<float>& depth_m, cv::Size grid) {
 Dataset Dataset::open(const fs::path& folder) {
   Dataset dataset;
   const std::vector<fs::path> folders = subfolders(folder);
-  if (fs::exists(folder / kDescriptionFile)) {
-    dataset.description = read_description(folder / kDescriptionFile);
-    dataset.classes = dataset.description->classes;
-    if (!fs::exists(folder / kManifestFile)) {
-      throw InputError("{} is unfinished; run the same `collect` again to resume it", folder.string());
-    }
-  }
+  dataset.description = finished_description(folder);
+  if (dataset.description) dataset.classes = dataset.description->classes;
   // A class may be called "train" too, but then its images lie in it directly.
   const bool has_splits = std::ranges::any_of(
       folders, [&](const fs::path& part) { return split_for(part, dataset) && !subfolders(part).empty(); });

@@ -54,6 +54,14 @@ DatasetDescription read_description(const fs::path& file) {
   }
 }
 
+std::optional<DatasetDescription> finished_description(const fs::path& folder) {
+  if (!fs::exists(folder / kDescriptionFile)) return std::nullopt;
+  const DatasetDescription description = read_description(folder / kDescriptionFile);
+  if (!fs::exists(folder / kManifestFile))
+    throw InputError("{} is unfinished; run the same `collect` again to resume it", folder.string());
+  return description;
+}
+
 cv::Mat encode_depth(const cv::Mat& depth_m) {
   const cv::Mat_<float> metres = depth_m;
   cv::Mat_<uint16_t> centimetres(metres.size());

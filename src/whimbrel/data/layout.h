@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ enum class Split { kTrain, kVal, kTest };
 
 inline constexpr std::array kSplitFolders = {"train", "val", "test"};
 inline constexpr const char* kDepthFolder = "depth";
+inline constexpr const char* kCrowdFolder = "crowds";
 inline constexpr const char* kDescriptionFile = "dataset.json";
 inline constexpr const char* kYoloFile = "data.yaml";
 inline constexpr const char* kManifestFile = "manifest.csv";
@@ -37,6 +39,10 @@ struct DatasetDescription {
 
 std::string to_text(const DatasetDescription& description);
 DatasetDescription read_description(const fs::path& file);
+
+// That of a collected data set, or nothing for another folder. Throws InputError if the collection is
+// unfinished.
+std::optional<DatasetDescription> finished_description(const fs::path& folder);
 
 // Between metres and 16-bit centimetres, where 0 is unknown and 65535 is the sky.
 cv::Mat encode_depth(const cv::Mat& depth_m);

@@ -39,13 +39,10 @@ void write_picture(const fs::path& file, const cv::Mat& rgb, int jpeg_quality) {
                cv::IMWRITE_JPEG_SAMPLING_FACTOR_444});
 }
 
-std::string yolo_lines(const Sample& sample) {
+std::string yolo_lines(const std::vector<Detection>& objects, cv::Size2f image) {
   std::string lines;
-  for (const Detection& object : sample.boxes) {
-    const Box box =
-        object.box
-            .scaled(1.F / static_cast<float>(sample.rgb.cols), 1.F / static_cast<float>(sample.rgb.rows))
-            .within({0, 0, 1, 1});
+  for (const Detection& object : objects) {
+    const Box box = object.box.scaled(1 / image.width, 1 / image.height).within({0, 0, 1, 1});
     if (box.area() == 0) continue;
     lines += fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}\n", object.label, (box.left + box.right) / 2,
                          (box.top + box.bottom) / 2, box.width(), box.height());
@@ -110,7 +107,11 @@ void DatasetWriter::write(const SampleGroup& group) const {
     const std::string file = fmt::format("{}/{}/{}.{}", split, description_.has_boxes ? "images" : label,
                                          name, description_.jpeg_quality > 0 ? "jpg" : "png");
     if (description_.has_boxes)
-      write_file(folder_ / split / "labels" / (name + ".txt"), yolo_lines(sample), false);
+      write_file(folder_ / split / "labels" / (name + ".txt"), yolo_lines(sample.boxes, sample.rgb.size()),
+                 false);
+    if (!sample.crowds.empty())
+      write_file(folder_ / split / kCrowdFolder / (name + ".txt"),
+                 yolo_lines(sample.crowds, sample.rgb.size()), false);
     write_picture(folder_ / file, sample.rgb, description_.jpeg_quality);
     if (!sample.depth_m.empty())
       write_image(folder_ / kDepthFolder / (name + ".png"), encode_depth(sample.depth_m), false);

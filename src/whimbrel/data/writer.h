@@ -22,6 +22,8 @@ struct Sample {
   std::vector<std::string> extras;  // One for each of the description's extra columns.
   // Instead of `label`, if the description has boxes. In the pixels of `rgb`; none makes it a background.
   std::vector<Detection> boxes;
+  std::vector<Detection>
+      crowds;  // Likewise: objects too small or hidden to be either taught or held against a detector.
 };
 
 // The samples of one world, which all go to one split.

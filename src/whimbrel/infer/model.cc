@@ -8,6 +8,7 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
+#include "whimbrel/infer/detect.h"
 
 namespace whimbrel {
 namespace {
@@ -66,6 +67,13 @@ struct Model::Session {
                        output_texts.size());
   }
 
+  std::vector<Ort::Value> run(const cv::Mat& rgb) const {
+    CV_Assert(rgb.type() == CV_8UC3);
+    cv::Mat input = resize_area(rgb, info.input_size);
+    if (!input.isContinuous()) input = input.clone();
+    return run<uint8_t>({input.data, 3 * input.total()}, {1, input.rows, input.cols, 3});
+  }
+
   fs::path path;
   mutable Ort::Session runtime;  // Run is thread-safe, though not const.
   ModelInfo info;
@@ -86,6 +94,11 @@ Model::Model(const std::string& name_or_path) {
     std::vector<float> outputs;
     if (info().kind == ModelInfo::Kind::kPolicy) {
       outputs = act(std::vector<float>(info().input_size.width));
+    } else if (info().kind == ModelInfo::Kind::kDetector) {
+      const cv::Mat grey(info().input_size, CV_8UC3, cv::Scalar::all(128));
+      detect(grey);
+      for (Ort::Value& map : session_->run(grey))
+        std::ranges::copy(values_of(map), std::back_inserter(outputs));
     } else {
       const Prediction trial = predict(cv::Mat(info().input_size, CV_8UC3, cv::Scalar::all(128)));
       outputs = trial.probabilities;
@@ -123,11 +136,7 @@ void Model::require(ModelInfo::Kind kind) const {
 
 Prediction Model::predict(const cv::Mat& rgb) const {
   require(ModelInfo::Kind::kClassifier);
-  CV_Assert(rgb.type() == CV_8UC3);
-  cv::Mat input = resize_area(rgb, info().input_size);
-  if (!input.isContinuous()) input = input.clone();
-  std::vector<Ort::Value> outputs =
-      session_->run<uint8_t>({input.data, 3 * input.total()}, {1, input.rows, input.cols, 3});
+  std::vector<Ort::Value> outputs = session_->run(rgb);
   Prediction prediction;
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::string& name = session_->output_names[i];
@@ -147,6 +156,21 @@ Prediction Model::predict(const cv::Mat& rgb) const {
     }
   }
   return prediction;
+}
+
+std::vector<Detection> Model::detect(const cv::Mat& rgb, float min_score) const {
+  require(ModelInfo::Kind::kDetector);
+  std::vector<Ort::Value> outputs = session_->run(rgb);
+  std::vector<OutputMap> maps;
+  for (Ort::Value& output : outputs) {
+    const std::vector<int64_t> shape = output.GetTensorTypeAndShapeInfo().GetShape();
+    if (info().anchors_px.size() % outputs.size() != 0 ||
+        shape.at(1) != detector_channels(info().classes.size(), info().anchors_px.size(), outputs.size()))
+      throw InputError("{}: its outputs do not fit its classes and anchors; train it again", path().string());
+    maps.push_back(
+        {values_of(output).data(), {static_cast<int>(shape.at(3)), static_cast<int>(shape.at(2))}});
+  }
+  return find_objects(slots_of(maps, info()), info(), rgb.size(), min_score);
 }
 
 std::vector<float> Model::act(std::span<const float> observations) const {

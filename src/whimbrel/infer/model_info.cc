@@ -1,6 +1,7 @@
 #include "whimbrel/infer/model_info.h"
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "whimbrel/core/config_value.h"
@@ -15,6 +16,7 @@ using Json = nlohmann::json;
 constexpr int kFormatVersion = 1;
 constexpr const char* kFormatKey = "whimbrel_format";
 constexpr const char* kResizeRule = "stretch_area";
+constexpr std::array<std::string_view, 3> kKinds = {"classifier", "policy", "detector"};
 
 // Protocol buffers' strings must be UTF-8, and a folder's name need not be.
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
@@ -30,7 +32,7 @@ std::optional<int> ModelInfo::find_class(const std::string& name) const {
 Metadata to_metadata(const ModelInfo& info) {
   const bool is_policy = info.kind == ModelInfo::Kind::kPolicy;
   Metadata metadata = {{kFormatKey, dump(kFormatVersion)},
-                       {"kind", is_policy ? "policy" : "classifier"},
+                       {"kind", std::string(kKinds.at(static_cast<size_t>(info.kind)))},
                        {"skill", info.skill},
                        {"classes", dump(info.classes)},
                        {"input_size", dump({info.input_size.width, info.input_size.height})},
@@ -39,6 +41,11 @@ Metadata to_metadata(const ModelInfo& info) {
   if (!is_policy) metadata["resize"] = kResizeRule;
   if (info.horizontal_fov_rad)
     metadata["horizontal_fov_deg"] = fmt::format("{:.12g}", *info.horizontal_fov_rad * 180 / kPi);
+  if (info.kind == ModelInfo::Kind::kDetector) {
+    Json anchors = Json::array();
+    for (const cv::Size2f& anchor : info.anchors_px) anchors.push_back({anchor.width, anchor.height});
+    metadata["anchors_px"] = dump(anchors);
+  }
   return metadata;
 }
 
@@ -52,14 +59,14 @@ ModelInfo parse_metadata(const Metadata& metadata, const std::string& file) {
     return metadata.at(key);
   };
   try {
-    const bool is_policy = text("kind") == "policy";
-    if (Json::parse(text(kFormatKey)).get<int>() > kFormatVersion ||
-        (!is_policy && (text("kind") != "classifier" || text("resize") != kResizeRule))) {
+    const auto* const kind = std::ranges::find(kKinds, text("kind"));
+    if (Json::parse(text(kFormatKey)).get<int>() > kFormatVersion || kind == kKinds.end() ||
+        (*kind != "policy" && text("resize") != kResizeRule)) {
       throw InputError("{} is a {} of format {} from a newer Whimbrel; upgrade this one", file, text("kind"),
                        text(kFormatKey));
     }
     const Json size = Json::parse(text("input_size"));
-    ModelInfo info{.kind = is_policy ? ModelInfo::Kind::kPolicy : ModelInfo::Kind::kClassifier,
+    ModelInfo info{.kind = static_cast<ModelInfo::Kind>(kind - kKinds.begin()),
                    .skill = text("skill"),
                    .classes = Json::parse(text("classes")),
                    .input_size = {size.at(0).get<int>(), size.at(1).get<int>()},
@@ -67,6 +74,10 @@ ModelInfo parse_metadata(const Metadata& metadata, const std::string& file) {
                    .credits = text("credits")};
     if (metadata.contains("horizontal_fov_deg")) {
       info.horizontal_fov_rad = Json::parse(text("horizontal_fov_deg")).get<double>() * kPi / 180;
+    }
+    if (info.kind == ModelInfo::Kind::kDetector) {
+      for (const Json& anchor : Json::parse(text("anchors_px")))
+        info.anchors_px.emplace_back(anchor.at(0).get<float>(), anchor.at(1).get<float>());
     }
     return info;
   } catch (const Json::exception& error) {

@@ -23,6 +23,7 @@ struct ModelInfo {
   std::optional<double> horizontal_fov_rad;  // Of the camera that it was trained for.
   std::string recipe;                        // YAML, with `extends` resolved.
   std::string credits;
+  std::vector<cv::Size2f> anchors_px;  // Of a detector in YOLO's form; see detect.h.
 
   std::optional<int> find_class(const std::string& name) const;
 };

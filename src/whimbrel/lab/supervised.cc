@@ -6,10 +6,9 @@
 #include "whimbrel/data/dataset.h"
 
 namespace whimbrel {
-namespace {
 
-Plot curve(const TrainingRecord& record, const std::string& title, const std::string& unit,
-           double Metrics::* metric) {
+Plot learning_curve(const TrainingRecord& record, const std::string& title, const std::string& unit,
+                    double Metrics::* metric) {
   const auto style = record.epochs.size() > 1 ? Series::Style::kLine : Series::Style::kPoints;
   Series train{.name = "training (augmented)", .style = style};
   Series validation{.name = "validation", .style = style};
@@ -22,6 +21,8 @@ Plot curve(const TrainingRecord& record, const std::string& title, const std::st
   return {.title = title, .x_label = "epoch", .y_label = unit, .series = {train, validation}};
 }
 
+namespace {
+
 Section learning_curves(const TrainingRecord& record) {
   const Metrics& last = record.epochs.back().validation;
   const Headlines headlines{{{fmt::format("{:.1f}%", 100 * last.accuracy), "validation accuracy"},
@@ -29,32 +30,38 @@ Section learning_curves(const TrainingRecord& record) {
                              {std::to_string(record.samples - record.validation_samples), "training images"},
                              {fmt::format("{:.0f}", record.images_per_s), "images a second"}}};
   Section section{"Training",
-                  {headlines, curve(record, "Loss", "loss", &Metrics::loss),
-                   curve(record, "Accuracy", "share right", &Metrics::accuracy)}};
+                  {headlines, learning_curve(record, "Loss", "loss", &Metrics::loss),
+                   learning_curve(record, "Accuracy", "share right", &Metrics::accuracy)}};
   if (last.depth_error > 0)
     section.figures.emplace_back(
-        curve(record, "Depth error", "mean |ln(predicted / true)|", &Metrics::depth_error));
+        learning_curve(record, "Depth error", "mean |ln(predicted / true)|", &Metrics::depth_error));
   if (last.value_error > 0)
     section.figures.emplace_back(
-        curve(record, "Error of the values", "mean absolute", &Metrics::value_error));
+        learning_curve(record, "Error of the values", "mean absolute", &Metrics::value_error));
   return section;
 }
 
 }  // namespace
 
+void make_output_folder(const fs::path& out) {
+  std::error_code error;
+  fs::create_directories(out, error);
+  if (error)
+    throw InputError("cannot make the folder {}: {}; choose another --out", out.string(), error.message());
+}
+
+int thread_count() {
+  return static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
 TrainedModel train_supervised(const TrainingJob& job) {
   const fs::path model = job.out / kModelFile;
   refuse_overwrite(model, job.overwrite);
-  std::error_code error;
-  fs::create_directories(job.out, error);
-  if (error)
-    throw InputError("cannot make the folder {}: {}; choose another --out", job.out.string(),
-                     error.message());
+  make_output_folder(job.out);
   // These are checked here, where errors can name the recipe's own file and line.
   check_training_recipe(job.recipe, static_cast<int>(Dataset::open(job.data).classes.size()));
   if (!job.init.empty()) Model(job.init).require(ModelInfo::Kind::kClassifier);
-  const size_t threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  const TrainingRecord record = run_trainer(job, static_cast<int>(threads));
+  const TrainingRecord record = run_trainer(job, thread_count());
   return {model, record, {learning_curves(record)}};
 }
 

@@ -23,6 +23,12 @@ struct TrainedModel {
 // The same job run again after an interruption resumes from its checkpoint.
 TrainedModel train_supervised(const TrainingJob& job);
 
+// What training a detector shares with that.
+void make_output_folder(const fs::path& out);
+int thread_count();
+Plot learning_curve(const TrainingRecord& record, const std::string& title, const std::string& unit,
+                    double Metrics::* metric);
+
 struct Score {
   struct Item {
     fs::path file;

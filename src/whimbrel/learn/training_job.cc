@@ -95,7 +95,7 @@ TrainingRecord run_trainer(const TrainingJob& job, int threads) {
   const auto [status, message] =
       run_program({program_folder() / "whimbrel-train", portable_text(job.recipe), job.skill, job.data,
                    job.out, job.init, job.epochs ? std::to_string(*job.epochs) : "", std::to_string(job.seed),
-                   job.overwrite ? "overwrite" : "", std::to_string(threads)},
+                   job.overwrite ? "overwrite" : "", std::to_string(threads), job.detects ? "detect" : ""},
                   trainer_environment());
   if (WIFSIGNALED(status)) {
     throw JobError(

@@ -19,6 +19,7 @@ struct TrainingJob {
   std::optional<int> epochs;  // Instead of the recipe's.
   uint64_t seed = 0;
   bool overwrite = false;
+  bool detects = false;  // If so, `data` is a file of TrainingBoxes.
 };
 
 // Means over samples.

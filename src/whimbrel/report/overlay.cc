@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "whimbrel/core/draw_boxes.h"
+
 namespace whimbrel {
 namespace {
 
@@ -78,6 +80,8 @@ void draw_classes(cv::Mat& bgr, std::vector<std::pair<std::string, float>> class
 
 void draw_decision(cv::Mat& bgr, const Observation& observation, const Decision& decision, double elapsed_s) {
   const Estimate estimate = observation.estimate.value_or(Estimate());
+  for (const auto& [name, score, box] : decision.boxes)
+    draw_box(bgr, box.scaled(static_cast<float>(bgr.cols), static_cast<float>(bgr.rows)), name, score);
   darken(bgr, {0, 0, bgr.cols, kLinePx + 8});
   print(bgr, fmt::format("{:.1f} s", elapsed_s), {kMarginPx, kLinePx - 1});
   print(bgr, decision.status, {85, kLinePx - 1}, kAmber);

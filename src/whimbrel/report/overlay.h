@@ -6,7 +6,7 @@
 
 namespace whimbrel {
 
-// Draws the time, status, class bars, command and estimated motion over a BGR picture.
+// Draws the boxes, time, status, class bars, command and estimated motion over a BGR picture.
 void draw_decision(cv::Mat& bgr, const Observation& observation, const Decision& decision, double elapsed_s);
 
 }  // namespace whimbrel

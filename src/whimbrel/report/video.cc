@@ -6,10 +6,9 @@
 #include <cmath>
 #include <future>
 #include <opencv2/imgproc.hpp>
-#include <opencv2/videoio.hpp>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/report/film.h"
 #include "whimbrel/report/overlay.h"
 
 namespace whimbrel {
@@ -19,13 +18,6 @@ constexpr double kFramesPerS = 20;
 constexpr double kLongestPauseS = 10;  // So that a jump of the clock does not fill the disk.
 constexpr int kMostWaiting = 32;
 constexpr int kShortSidePx = 480;
-
-int codec_for(const fs::path& file) {
-  const std::string extension = lower_case(file.extension().string());
-  if (extension == ".mp4") return cv::VideoWriter::fourcc('a', 'v', 'c', '1');
-  if (extension == ".avi") return cv::VideoWriter::fourcc('M', 'J', 'P', 'G');
-  throw InputError("{}: a video's name must end in .mp4 or .avi", file.string());
-}
 
 // Encoders want even sides.
 cv::Size film_size(const cv::Mat& rgb) {
@@ -37,12 +29,7 @@ cv::Size film_size(const cv::Mat& rgb) {
 
 class FlightVideo::Encoder {
  public:
-  Encoder(const fs::path& file, bool lockstep)
-      : file_(file),
-        // Absolute, so that FFmpeg takes no part of the name for a protocol.
-        partial_(fs::absolute(file).replace_filename(".partial." + file.filename().string())),
-        codec_(codec_for(file)),
-        lockstep_(lockstep) {
+  Encoder(const fs::path& file, bool lockstep) : film_(file, kFramesPerS), lockstep_(lockstep) {
     moments_.set_capacity(kMostWaiting);
     failure_ = std::async(std::launch::async, [this] { return encode_all(); });
   }
@@ -58,14 +45,10 @@ class FlightVideo::Encoder {
   }
 
   bool finish() {
-    if (!running()) return written_ > 0;
+    if (!running()) return film_.frames() > 0;
     moments_.push(std::nullopt);
-    if (const std::string failure = failure_.get(); !failure.empty()) {
-      std::error_code ignored;
-      fs::remove(partial_, ignored);
-      throw JobError("cannot write {}: {}", file_.string(), failure);
-    }
-    return written_ > 0;
+    if (const std::string failure = failure_.get(); !failure.empty()) throw JobError("{}", failure);
+    return film_.frames() > 0;
   }
 
  private:
@@ -92,47 +75,33 @@ class FlightVideo::Encoder {
   void open(const Observation& first) {
     picture_.create(film_size(first.frame->rgb), CV_8UC3);
     start_s_ = latest_s_ = first.time_s;
-    fs::create_directories(partial_.parent_path());
-    if (!writer_.open(partial_.string(), cv::CAP_FFMPEG, codec_, kFramesPerS, picture_.size())) {
-      throw JobError("the encoder could not open it; check that its folder can be written to");
-    }
   }
 
   // The last picture stays up until this one's time.
   void show(const Moment& moment) {
     const Observation& observation = moment.observation;
-    if (!writer_.isOpened()) open(observation);
+    if (picture_.empty()) open(observation);
     film_s_ += std::clamp(observation.time_s - latest_s_, 0.0, kLongestPauseS);
     latest_s_ = observation.time_s;
-    for (; written_ < std::lround(film_s_ * kFramesPerS); ++written_) writer_.write(picture_);
+    while (film_.frames() < std::lround(film_s_ * kFramesPerS)) film_.add(picture_);
     cv::resize(observation.frame->rgb, picture_, picture_.size());
     cv::cvtColor(picture_, picture_, cv::COLOR_RGB2BGR);
     draw_decision(picture_, observation, moment.decision, latest_s_ - start_s_);
   }
 
   void close() {
-    if (!writer_.isOpened()) return;
-    writer_.write(picture_);
-    ++written_;
-    writer_.release();
-    // The writer keeps quiet about a full disk.
-    if (cv::VideoCapture(partial_.string(), cv::CAP_FFMPEG).get(cv::CAP_PROP_FRAME_COUNT) != written_) {
-      throw JobError("it was cut short; check that the disk has room");
-    }
-    fs::rename(partial_, file_);
+    if (picture_.empty()) return;
+    film_.add(picture_);
+    film_.finish();
   }
 
-  fs::path file_;
-  fs::path partial_;
-  int codec_;
+  Film film_;
   bool lockstep_;
   tbb::concurrent_bounded_queue<std::optional<Moment>> moments_;  // An empty one ends the film.
-  cv::VideoWriter writer_;
   cv::Mat picture_;
   double start_s_ = 0;
   double latest_s_ = 0;
   double film_s_ = 0;
-  int64_t written_ = 0;
   std::future<std::string> failure_;
 };
 

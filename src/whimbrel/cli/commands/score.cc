@@ -1,5 +1,6 @@
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/lab/detection/detector.h"
 #include "whimbrel/lab/supervised.h"
 
 namespace whimbrel {
@@ -40,7 +41,11 @@ class ScoreModels : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.texts("model", models_, "ONNX files, or skills' names for their shipped models");
-    arguments.path("--data", data_, "Class folders; if they are split, the test split is used");
+    arguments.path("--data", data_,
+                   "Class folders, or images with boxes; if they are split, the test split is used");
+    arguments.text("--split", split_, "For a detector: train, val, test or all");
+    arguments.number("--threshold", threshold_, 0, 1,
+                     "The least score that counts in a detector's precision and recall");
     arguments.require("model");
     arguments.require("--data");
   }
@@ -48,7 +53,17 @@ class ScoreModels : public Subcommand {
   Result run() override {
     Result result;
     for (const std::string& model : models_) {
-      const Score score = score_model(Model(model), data_);
+      const Model opened(model);
+      if (opened.info().kind == ModelInfo::Kind::kDetector) {
+        Summary summary = score_detector(opened, data_, split_, threshold_).summary;
+        summary.json["model"] = model;
+        result.json.push_back(summary.json);
+        result.text += fmt::format("{}{}: {}", result.text.empty() ? "" : "\n", model, summary.text);
+        continue;
+      }
+      if (!split_.empty())
+        throw InputError("--split is for detectors; pass the split's own folder as --data");
+      const Score score = score_model(opened, data_);
       result.json.push_back(as_json(model, score));
       result.text += (result.text.empty() ? "" : "\n") + as_text(model, score);
     }
@@ -58,6 +73,8 @@ class ScoreModels : public Subcommand {
  private:
   std::vector<std::string> models_;
   fs::path data_;
+  std::string split_;
+  double threshold_ = kUsualThreshold;
 };
 
 const bool kRegistered = register_command<ScoreModels>(

@@ -1,11 +1,18 @@
 #include "whimbrel/cli/commands/job_options.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/lab/detection/detector.h"
 #include "whimbrel/lab/supervised.h"
 
 namespace whimbrel {
 namespace {
 
+void refuse_more_data(const Job& job, const Config& recipe) {
+  if (!job.more_data.empty() && !recipe["detect"])
+    throw InputError("only a detector trains on several data sets; give one --data");
+}
+
 Summary train_classifier(const Job& job, const std::string& recipe_name) {
+  refuse_more_data(job, {});
   if (job.data.empty())
     throw InputError("train classify needs --data: a folder that holds one folder of images for each class");
   const Config recipe = Config::load(
@@ -30,20 +37,40 @@ Summary train_classifier(const Job& job, const std::string& recipe_name) {
       trained.sections};
 }
 
+Summary train_on_boxes(Job job, const std::string& recipe_name) {
+  if (job.data.empty())
+    throw InputError("train detect needs --data: images with boxes in YOLO, COCO or VOC form");
+  const bool is_file = fs::is_regular_file(recipe_name) || fs::path(recipe_name).has_extension();
+  const std::string name = recipe_name == "default" ? "detect"
+                           : is_file                ? recipe_name
+                                                    : "detect-" + recipe_name;
+  job.recipe = Config::load(find_resource("recipes", name, ".yaml"), "recipes");
+  job.recipe.allow_keys(
+      {"name", "skill", "camera", "network", "detect", "train", "credits", "collect", "fly", "eval"});
+  return train_detector(job, "detect");
+}
+
 class Train : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     options_.declare_basics(arguments);
     arguments.require("--out");
-    arguments.path("--data", options_.job.data,
-                   "Labelled images; without it, a skill collects its own in OUT/data");
+    arguments.texts(
+        "--data", data_,
+        "Labelled images; without it, a skill collects its own in OUT/data. A detector takes several");
     options_.declare_recipe(arguments);
     options_.declare_training(arguments);
   }
 
   Result run() override {
-    const Job& job = options_.job;
+    Job& job = options_.job;
+    if (!data_.empty()) {
+      job.data = data_.front();
+      job.more_data.assign(data_.begin() + 1, data_.end());
+    }
     for (const char* result : {kModelFile, "report.html"}) refuse_overwrite(job.out / result, job.overwrite);
+    if (options_.skill == "detect")
+      return options_.finish("Training a detector", train_on_boxes(job, options_.recipe));
     return options_.finish("Training " + options_.skill, options_.skill == "classify"
                                                              ? train_classifier(job, options_.recipe)
                                                              : train_skill());
@@ -52,6 +79,7 @@ class Train : public Subcommand {
  private:
   Summary train_skill() {
     const Lab& lab = options_.prepare();
+    refuse_more_data(options_.job, options_.job.recipe);
     if (options_.job.data.empty()) return options_.make_model();
     if (!lab.learns_from_data())
       throw InputError("{} learns by flying, not from data; leave out --data", options_.skill);
@@ -59,10 +87,11 @@ class Train : public Subcommand {
   }
 
   JobOptions options_;
+  std::vector<std::string> data_;
 };
 
 const bool kRegistered = register_command<Train>(
-    "train", "Train a skill, or `classify` for your own class folders; writes model.onnx",
+    "train", "Train a skill, or `classify` or `detect` on your own images; writes model.onnx",
     "whimbrel train classify --data photos --out runs/photos");
 
 }  // namespace

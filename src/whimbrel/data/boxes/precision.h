@@ -12,6 +12,8 @@ namespace whimbrel {
 // Average precision needs the unsure detections too: ask a model for all above this score.
 inline constexpr float kLeastScoreForPrecision = 0.001F;
 
+inline constexpr double kUsualThreshold = 0.25;
+
 // One image. All its boxes are in the same units.
 struct JudgedImage {
   std::vector<Detection> truth;
@@ -41,6 +43,6 @@ struct DetectionQuality {
 };
 
 DetectionQuality judge_detections(const std::vector<JudgedImage>& images, size_t class_count,
-                                  double threshold = 0.25);
+                                  double threshold = kUsualThreshold);
 
 }  // namespace whimbrel

@@ -5,6 +5,7 @@
 #include "whimbrel/data/boxes/precision.h"
 #include "whimbrel/lab/lab.h"
 #include "whimbrel/lab/supervised.h"
+#include "whimbrel/learn/detection/plan.h"
 
 namespace whimbrel {
 
@@ -12,9 +13,6 @@ namespace whimbrel {
 // `job.more_data`, and writes job.out/model.onnx, which names `skill`. The same job run again after an
 // interruption resumes. The JSON holds `samples`, `skipped` and the validation data's `map50`.
 Summary train_detector(const Job& job, const std::string& skill);
-
-// Throws InputError if those sections are wrong. Call it before a long collection.
-void check_detector_recipe(const Config& recipe, int class_count);
 
 struct DetectorScore {
   DetectionQuality quality;
@@ -25,6 +23,6 @@ struct DetectorScore {
 // Scores on the data's test split, or on all of it if it has none. `split` may name "train", "val", "test"
 // or "all" instead. For detections held in memory, see judge_detections.
 DetectorScore score_detector(const Model& model, const fs::path& data, const std::string& split = "",
-                             double threshold = 0.25);
+                             double threshold = kUsualThreshold);
 
 }  // namespace whimbrel

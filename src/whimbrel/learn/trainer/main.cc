@@ -17,7 +17,7 @@ namespace whimbrel {
 namespace {
 
 void run(const std::vector<std::string>& arguments) {
-  if (arguments.size() != 9) throw InputError("`whimbrel train` runs this program; use that instead\n");
+  if (arguments.size() != 10) throw InputError("`whimbrel train` runs this program; use that instead\n");
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // By default, glibc hands each large tensor back to the kernel, and page faults take half of the time.
   mallopt(M_MMAP_MAX, 0);
@@ -35,7 +35,8 @@ void run(const std::vector<std::string>& arguments) {
          .init = arguments[4],
          .epochs = arguments[5].empty() ? std::nullopt : std::optional(std::stoi(arguments[5])),
          .seed = std::stoull(arguments[6]),
-         .overwrite = !arguments[7].empty()});
+         .overwrite = !arguments[7].empty(),
+         .detects = !arguments[9].empty()});
 }
 
 }  // namespace

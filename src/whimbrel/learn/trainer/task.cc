@@ -8,6 +8,8 @@
 #include "whimbrel/core/progress.h"
 #include "whimbrel/learn/classification.h"
 #include "whimbrel/learn/cpu/kernels.h"
+#include "whimbrel/learn/detection/lesson.h"
+#include "whimbrel/learn/detection/settings.h"
 #include "whimbrel/learn/starting_point.h"
 
 namespace whimbrel {
@@ -32,40 +34,53 @@ void drop_unlabelled_heads(const TrainingJob& job, const Dataset& dataset, Start
     start.change_recipe(fmt::format("network: {{outputs: [{}]}}", fmt::join(kept, ", ")));
 }
 
-ModelInfo describe(const TrainingJob& job, const StartingPoint& start, const Dataset& dataset) {
-  const Config& recipe = start.recipe;
+ModelInfo describe(const TrainingJob& job, const StartingPoint& start,
+                   const std::vector<std::string>& classes, const std::vector<std::string>& data_credits) {
   ModelInfo info{.skill = job.skill,
-                 .classes = dataset.classes,
-                 .input_size = input_size_of(recipe),
-                 .recipe = recipe.dump(),
-                 .credits = start.credits({dataset.description ? dataset.description->credits : ""})};
-  if (dataset.description) {
-    info.horizontal_fov_rad = dataset.description->lens.horizontal_fov_rad;
-  } else if (const Config fov = recipe["camera"]["fov_deg"]) {
+                 .classes = classes,
+                 .input_size = input_size_of(start.recipe),
+                 .recipe = start.recipe.dump(),
+                 .credits = start.credits(data_credits)};
+  if (const Config fov = start.recipe["camera"]["fov_deg"])
     info.horizontal_fov_rad = fov.number() * kPi / 180;
-  }
   return info;
+}
+
+Task classification_task(const TrainingJob& job, StartingPoint& start) {
+  Dataset dataset = Dataset::open(job.data);
+  dataset.ensure_validation();
+  drop_unlabelled_heads(job, dataset, start);
+  Task task{describe(job, start, dataset.classes, {dataset.description ? dataset.description->credits : ""}),
+            TrainSettings::parse(start.recipe["train"]),
+            image_network_of(start.recipe, static_cast<int>(dataset.classes.size()))};
+  if (dataset.description) task.info.horizontal_fov_rad = dataset.description->lens.horizontal_fov_rad;
+  task.initial_weights = start.weights(task.network, dataset.classes, job.seed);
+  task.lesson = classification_lesson(dataset, job.data, task.network, task.settings);
+  return task;
+}
+
+Task detection_task(const TrainingJob& job, const StartingPoint& start) {
+  TrainingBoxes boxes = TrainingBoxes::read(job.data);
+  Task task{
+      describe(job, start, boxes.classes, boxes.credits), TrainSettings::parse(start.recipe["train"]),
+      detector_network_of(start.recipe, input_size_of(start.recipe), static_cast<int>(boxes.classes.size()))};
+  task.info.kind = ModelInfo::Kind::kDetector;
+  task.info.anchors_px = DetectSettings::parse(start.recipe["detect"]).anchors_px;
+  task.initial_weights = start.weights(task.network, boxes.classes, job.seed);
+  start_heads(task.network, task.info, start.init, task.initial_weights);
+  task.lesson = detection_lesson(std::move(boxes), task.info, task.network, task.settings);
+  return task;
 }
 
 }  // namespace
 
 Task Task::load(const TrainingJob& job) {
   StartingPoint start(job);
-  Dataset dataset = Dataset::open(job.data);
-  dataset.ensure_validation();
-  drop_unlabelled_heads(job, dataset, start);
-  const ModelInfo info = describe(job, start, dataset);
-  TrainSettings settings = TrainSettings::parse(start.recipe["train"]);
-  Network network = image_network_of(start.recipe, static_cast<int>(info.classes.size()));
-  Weights weights = start.weights(network, info.classes, job.seed);
+  Task task = job.detects ? detection_task(job, start) : classification_task(job, start);
+  task.seed = job.seed;
+  TrainSettings& settings = task.settings;
   if (start.init) settings.learning_rate *= settings.fine_tune_rate;
-  if (!settings.freeze.empty()) network.freeze_through(settings.freeze);
-  Task task{info,
-            settings,
-            network,
-            std::move(weights),
-            classification_lesson(dataset, job.data, network, settings),
-            job.seed};
+  if (!settings.freeze.empty()) task.network.freeze_through(settings.freeze);
   // Without the instructions, bfloat16 is emulated and slower than float.
   task.in_bfloat16 = settings.bfloat16 && cpu::has_bfloat16();
   return task;

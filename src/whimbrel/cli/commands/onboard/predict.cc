@@ -1,9 +1,7 @@
-#include <tbb/parallel_for.h>
-
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
-#include <opencv2/videoio.hpp>
 
+#include "whimbrel/cli/commands/onboard/predict_boxes.h"
+#include "whimbrel/cli/commands/onboard/predict_inputs.h"
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
@@ -18,33 +16,21 @@ struct Answer {
   std::vector<float> probabilities;
 };
 
-std::vector<Answer> predict_images(const Model& model, const std::vector<fs::path>& files) {
-  std::vector<Answer> answers(files.size());
-  std::vector<std::string> errors(files.size());
-  tbb::parallel_for(size_t{0}, files.size(), [&](size_t i) {
-    try {
-      answers[i] = {files[i], std::nullopt, model.predict(read_image(files[i])).probabilities};
-    } catch (const InputError& error) {
-      errors[i] = error.what();
-    }
-  });
-  std::erase(errors, "");
-  if (files.size() == 1 && !errors.empty()) throw InputError("{}", errors.front());
-  report_skipped(errors, files.size());
-  std::erase_if(answers, [](const Answer& answer) { return answer.probabilities.empty(); });
-  return answers;
-}
-
-std::vector<Answer> predict_video(const Model& model, const fs::path& file) {
-  // FFmpeg would take a relative name with a colon for an address.
-  cv::VideoCapture video(fs::absolute(file).string(), cv::CAP_FFMPEG);
+std::vector<Answer> classify(const Model& model, const std::vector<PredictInput>& inputs) {
+  std::vector<std::vector<float>> of_images(inputs.size());
+  look_at_images(inputs,
+                 [&](size_t i, const cv::Mat& rgb) { of_images[i] = model.predict(rgb).probabilities; });
   std::vector<Answer> answers;
-  for (cv::Mat bgr; video.read(bgr);) {
-    cv::Mat rgb;
-    cv::cvtColor(resize_area(bgr, model.info().input_size), rgb, cv::COLOR_BGR2RGB);
-    answers.push_back({file, static_cast<int>(answers.size()), model.predict(rgb).probabilities});
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!of_images[i].empty()) answers.push_back({inputs[i].file, std::nullopt, of_images[i]});
+    if (!inputs[i].is_video) continue;
+    int frame = 0;
+    look_at_video(inputs[i].file, [&](const cv::Mat& bgr, double) {
+      cv::Mat rgb;
+      cv::cvtColor(bgr, rgb, cv::COLOR_BGR2RGB);
+      answers.push_back({inputs[i].file, frame++, model.predict(rgb).probabilities});
+    });
   }
-  if (answers.empty()) throw InputError("{} is neither an image nor a video that can be read", file.string());
   return answers;
 }
 
@@ -55,31 +41,23 @@ class Predict : public Subcommand {
     arguments.texts("input", inputs_, "Images, folders of images or videos");
     arguments.require("model");
     arguments.require("input");
-    arguments.number("--threshold", threshold_, 0, 1, "Name no class unless it is at least this probable");
+    arguments.number("--threshold", threshold_, 0, 1,
+                     "Name no class unless it is at least this probable; for a detector, 0.25 by default");
+    arguments.path("--out", boxes_.out, "A folder for copies of the inputs with a detector's boxes drawn on");
+    arguments.overwrite(boxes_.overwrite);
   }
 
   Result run() override {
     const Model model(model_);
-    model.require(ModelInfo::Kind::kClassifier);
-    Result result{.json = nlohmann::ordered_json::array()};
-    std::vector<fs::path> images;
-    const auto finish_images = [&] {
-      add(model.info(), predict_images(model, std::exchange(images, {})), result);
-    };
-    for (const std::string& input : inputs_) {
-      if (!fs::exists(input)) throw InputError("there is no file or folder '{}'", input);
-      if (fs::is_directory(input)) {
-        const std::vector<fs::path> found = list_images(input);
-        if (found.empty()) throw InputError("there are no images in {}; name each video by itself", input);
-        images.insert(images.end(), found.begin(), found.end());
-      } else if (has_image_extension(input) || cv::haveImageReader(input)) {
-        images.emplace_back(input);
-      } else {
-        finish_images();
-        add(model.info(), predict_video(model, input), result);
-      }
+    if (model.info().kind == ModelInfo::Kind::kDetector) {
+      boxes_.threshold = static_cast<float>(threshold_.value_or(0.25));
+      return boxes_.run(model, inputs_);
     }
-    finish_images();
+    model.require(ModelInfo::Kind::kClassifier);
+    if (!boxes_.out.empty())
+      throw InputError("--out is for a detector's boxes, and {} is a classifier; leave it out", model_);
+    Result result{.json = nlohmann::ordered_json::array()};
+    add(model.info(), classify(model, list_inputs(inputs_)), result);
     return result;
   }
 
@@ -87,7 +65,7 @@ class Predict : public Subcommand {
   void add(const ModelInfo& info, const std::vector<Answer>& answers, Result& result) const {
     for (const Answer& answer : answers) {
       const int best = Prediction{answer.probabilities}.best_class();
-      const bool sure = answer.probabilities[best] >= threshold_;
+      const bool sure = answer.probabilities[best] >= threshold_.value_or(0);
       nlohmann::ordered_json item = {{"file", answer.file.string()}};
       result.text += (result.text.empty() ? "" : "\n") + answer.file.string();
       if (answer.frame) {
@@ -108,7 +86,8 @@ class Predict : public Subcommand {
 
   std::string model_;
   std::vector<std::string> inputs_;
-  double threshold_ = 0;
+  std::optional<double> threshold_;
+  BoxPrediction boxes_;
 };
 
 const bool kRegistered = register_command<Predict>("predict", "Run a model on images, folders or videos",

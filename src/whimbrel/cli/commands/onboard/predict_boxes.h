@@ -1,0 +1,18 @@
+#pragma once
+
+#include "whimbrel/cli/subcommand.h"
+#include "whimbrel/infer/model.h"
+
+namespace whimbrel {
+
+// `predict` for a detector.
+struct BoxPrediction {
+  // Takes images, folders and videos.
+  Result run(const Model& model, const std::vector<std::string>& inputs) const;
+
+  float threshold = 0;
+  fs::path out;  // For copies with the boxes drawn on, unless it is empty.
+  bool overwrite = false;
+};
+
+}  // namespace whimbrel

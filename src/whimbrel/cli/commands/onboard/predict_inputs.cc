@@ -1,0 +1,60 @@
+#include "whimbrel/cli/commands/onboard/predict_inputs.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/videoio.hpp>
+
+#include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
+
+namespace whimbrel {
+
+std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs) {
+  std::vector<PredictInput> listed;
+  for (const std::string& input : inputs) {
+    if (!fs::exists(input)) throw InputError("there is no file or folder '{}'", input);
+    if (!fs::is_directory(input)) {
+      listed.push_back(
+          {input, fs::path(input).filename(), !has_image_extension(input) && !cv::haveImageReader(input)});
+      continue;
+    }
+    const std::vector<fs::path> found = list_images(input);
+    if (found.empty()) throw InputError("there are no images in {}; name each video by itself", input);
+    for (const fs::path& image : found) listed.push_back({image, image.lexically_relative(input)});
+  }
+  return listed;
+}
+
+void look_at_images(std::span<const PredictInput> inputs, const std::function<void(size_t, cv::Mat&)>& look) {
+  std::vector<std::string> errors(inputs.size());
+  tbb::parallel_for(size_t{0}, inputs.size(), [&](size_t i) {
+    if (inputs[i].is_video) return;
+    cv::Mat rgb;
+    try {
+      rgb = read_image(inputs[i].file);
+    } catch (const InputError& error) {
+      errors[i] = error.what();
+      return;
+    }
+    look(i, rgb);
+  });
+  std::erase(errors, "");
+  const size_t count = std::ranges::count(inputs, false, &PredictInput::is_video);
+  if (count == 1 && !errors.empty()) throw InputError("{}", errors.front());
+  report_skipped(errors, count);
+}
+
+void look_at_video(const fs::path& file, const std::function<void(cv::Mat&, double)>& look) {
+  // FFmpeg would take a relative name with a colon for an address.
+  cv::VideoCapture video(fs::absolute(file).string(), cv::CAP_FFMPEG);
+  cv::Mat bgr;
+  if (!video.read(bgr))
+    throw InputError("{} is neither an image nor a video that can be read", file.string());
+  do {
+    look(bgr, video.get(cv::CAP_PROP_FPS));
+  } while (video.read(bgr));
+}
+
+}  // namespace whimbrel

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <opencv2/core/mat.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "whimbrel/core/files.h"
+
+namespace whimbrel {
+
+struct PredictInput {
+  fs::path file;
+  fs::path name;  // Its path below the folder that was named, or else its file name.
+  bool is_video = false;
+};
+
+// The images and videos that `predict` was given, with folders replaced by their images.
+std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs);
+
+// Calls `look(index, rgb)` for each input that is an image, on all threads. Unreadable ones are reported.
+void look_at_images(std::span<const PredictInput> inputs, const std::function<void(size_t, cv::Mat&)>& look);
+
+// Calls `look(bgr, frames_per_s)` for each frame, in order.
+void look_at_video(const fs::path& file, const std::function<void(cv::Mat&, double)>& look);
+
+}  // namespace whimbrel
