@@ -43,6 +43,18 @@ TEST(Camera, AFlatWallHasConstantDepth) {
   EXPECT_EQ(cv::countNonZero(frame.objects != 1), 0);
 }
 
+TEST(Camera, OcclusionShadesACornerButNoPlane) {
+  World world = world_with({wall()});
+  world.light.shadows = false;
+  const Pose X_WC{{4, 0, 1}};  // The foot of the wall is at row 54.
+  const cv::Mat plain = shoot(world, X_WC).rgb;
+  world.light.occlusion_m = 0.5F;
+  const cv::Mat shaded = shoot(world, X_WC).rgb;
+  EXPECT_LT(grey(shaded.row(53)), 0.85 * grey(plain.row(53)));
+  EXPECT_LE(cv::norm(shaded.rowRange(0, 40), plain.rowRange(0, 40), cv::NORM_INF), 1);
+  EXPECT_LE(cv::norm(shaded.rowRange(68, 75), plain.rowRange(68, 75), cv::NORM_INF), 1);
+}
+
 TEST(Camera, AKnownPointLandsOnItsPixel) {
   // Facing north and rolled a quarter turn to the right, the camera's left is up and its up is east.
   // So a point 10 m north, 4 m up and 2 m east is 0.4 focal lengths left of the centre and 0.2 above.

@@ -1,9 +1,11 @@
 #include "whimbrel/lab/collection.h"
 
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include "whimbrel/core/progress.h"
+#include "whimbrel/lab/supervised.h"
 
 namespace whimbrel {
 
@@ -40,6 +42,21 @@ size_t collect_worlds(const DatasetWriter& writer, uint64_t seed, int count, int
     for (int index = 0; index < worlds; ++index) collect_world(index);
   }
   return writer.finish();
+}
+
+Summary train_and_score_classifier(const Job& job, const std::string& skill) {
+  const TrainedModel trained =
+      train_supervised({job.recipe, skill, job.data, job.out, job.init, job.epochs, job.seed, job.overwrite});
+  const Score score = score_model(Model(trained.model.string()), job.data);
+  Summary summary{{{"model", trained.model.string()},
+                   {"samples", trained.record.samples},
+                   {"skipped", trained.record.skipped},
+                   {"accuracy", score.accuracy}},
+                  fmt::format("wrote {}; {:.1f}% accuracy on {} images", trained.model.string(),
+                              100 * score.accuracy, score.split),
+                  trained.sections};
+  summary.sections.insert(summary.sections.end(), score.sections.begin(), score.sections.end());
+  return summary;
 }
 
 }  // namespace whimbrel

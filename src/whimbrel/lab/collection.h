@@ -1,10 +1,11 @@
 #pragma once
 
-// What every skill's `collect` shares.
+// What the skills that learn from images share.
 
 #include <functional>
 
 #include "whimbrel/data/writer.h"
+#include "whimbrel/lab/lab.h"
 #include "whimbrel/sim/camera.h"
 
 namespace whimbrel {
@@ -17,5 +18,8 @@ CameraOptions draw_camera(const Pinhole& lens, Random random);
 size_t collect_worlds(const DatasetWriter& writer, uint64_t seed, int count, int per_world,
                       const std::function<void(SampleGroup& group, int wanted)>& fill,
                       bool in_parallel = true);
+
+// Trains on `job.data`, and scores the model on its test split.
+Summary train_and_score_classifier(const Job& job, const std::string& skill);
 
 }  // namespace whimbrel

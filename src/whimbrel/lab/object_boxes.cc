@@ -100,4 +100,12 @@ std::vector<Detection> labels_of(const std::vector<ObjectBox>& boxes, const BoxR
   return labels;
 }
 
+std::vector<Detection> crowds_of(const std::vector<ObjectBox>& boxes, const BoxRules& rules) {
+  std::vector<Detection> crowds;
+  for (const ObjectBox& seen : boxes) {
+    if (!rules.accept(seen)) crowds.push_back({seen.box});
+  }
+  return crowds;
+}
+
 }  // namespace whimbrel

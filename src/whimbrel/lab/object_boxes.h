@@ -35,4 +35,7 @@ std::vector<ObjectBox> object_boxes(const World& world, Kind kind, const Pose& X
 // Those that the rules accept, as labels of class 0.
 std::vector<Detection> labels_of(const std::vector<ObjectBox>& boxes, const BoxRules& rules);
 
+// The rest, which are to be neither taught nor scored.
+std::vector<Detection> crowds_of(const std::vector<ObjectBox>& boxes, const BoxRules& rules);
+
 }  // namespace whimbrel

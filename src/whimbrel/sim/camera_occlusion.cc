@@ -33,7 +33,7 @@ void shade_lanes(const Light& light, const cv::Mat& depth_m, double focal_px,
   // A sun that casts shadows needs no help.
   const float ambient = light.ambient_from_sky.mean() + 1e-6F;
   const auto strength =
-      hn::Set(kFloats, 0.2F * ambient / (ambient + (light.shadows ? light.sun.mean() / 4 : 0)));
+      hn::Set(kFloats, 0.35F * ambient / (ambient + (light.shadows ? light.sun.mean() / 4 : 0)));
   for (int row = 0; row < depth_m.rows; ++row) {
     for (int column = 0; column < depth_m.cols; column += lanes) {
       const float* centre = &inverse(row + farthest, column + farthest);

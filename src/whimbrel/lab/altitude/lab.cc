@@ -1,7 +1,5 @@
 #include "whimbrel/lab/altitude/lab.h"
 
-#include <fmt/format.h>
-
 #include "whimbrel/lab/altitude/labels.h"
 #include "whimbrel/lab/altitude/measures.h"
 #include "whimbrel/lab/comparison.h"
@@ -33,18 +31,7 @@ class AltitudeLab : public Lab {
 
   Summary train(const Job& job) const override {
     check_recipe(job.recipe);
-    const TrainedModel trained = train_supervised(
-        {job.recipe, "altitude", job.data, job.out, job.init, job.epochs, job.seed, job.overwrite});
-    const Score score = score_model(Model(trained.model.string()), job.data);
-    Summary summary{{{"model", trained.model.string()},
-                     {"samples", trained.record.samples},
-                     {"skipped", trained.record.skipped},
-                     {"accuracy", score.accuracy}},
-                    fmt::format("wrote {}; {:.1f}% accuracy on {} images", trained.model.string(),
-                                100 * score.accuracy, score.split),
-                    trained.sections};
-    summary.sections.insert(summary.sections.end(), score.sections.begin(), score.sections.end());
-    return summary;
+    return train_and_score_classifier(job, "altitude");
   }
 
   Summary evaluate(const Job& job) const override {

@@ -49,6 +49,7 @@ void add_samples(const Plan& plan, const Stage& stage, const Random& random, std
   }
   samples.push_back(sample_of(view, view.rgb, 0));
   samples.back().boxes = labels_of(view.boxes, plan.views.labels());
+  samples.back().crowds = crowds_of(view.boxes, plan.views.labels());
 }
 
 }  // namespace

@@ -16,8 +16,9 @@ Summary collect(const Job& job);
 Summary train(const Job& job);
 
 // Scores a detector, or a crop classifier that is run on random boxes, on `frames` frames of unseen worlds
-// and on the labelled `photos`, if that is not empty. Its JSON holds `generated` and perhaps `photos`, each
-// with `map50`, `precision`, `recall` and `images`.
+// and on the labelled `photos`, if that is not empty. Its JSON holds `generated`, `generated_strictly` (where
+// to find a box too small or hidden to be labelled is a false alarm) and perhaps `photos`, each with `map50`,
+// `precision`, `recall` and `images`.
 Summary score_seeing(const Model& model, uint64_t seed, int frames, const fs::path& photos = {});
 
 }  // namespace whimbrel::avoid

@@ -54,6 +54,9 @@ class CartonPainter {
     if (random_.chance(0.06)) tape({0, 0, face_.cols, tape_px_ / 2});
     for (double odds = cell == 0 ? 0.75 : 0.35; random_.chance(odds); odds /= 2) label();
     cv::rectangle(face_, {0, 0, face_.cols, face_.rows}, shaded(edge_shade_));
+    // The rounded lower edge lies in its own shadow.
+    if (cell > 0)
+      face_.rowRange(face_.rows - random_.integer(1, 2), face_.rows) = shaded(random_.uniform(0.3, 0.7));
     return {Eigen::Vector2f(area.x, area.y) / (2 * kCell),
             Eigen::Vector2f(area.br().x, area.br().y) / (2 * kCell)};
   }
