@@ -15,6 +15,14 @@ std::string cause_of(const Collision& collision, const World& world) {
   return object.kind == Kind::kOther ? "hit " + object.name : fmt::format("hit a {}", name_of(object.kind));
 }
 
+// Empty if it has landed where it should.
+std::string fault_of_landing(const Scenario& scenario, const Body& truth) {
+  const Vec3& p_W = truth.state().X_WB.position;
+  if (!truth.on_ground()) return "did not land";
+  if (std::abs(p_W.z() - truth.airframe().leg_m - *scenario.floor_z_m) > 0.1) return "landed at another height";
+  return (p_W.head<2>() - scenario.goal.target_W).norm() > scenario.arrival_radius_m ? "landed away from the target" : "";
+}
+
 }  // namespace
 
 const char* name_of(Outcome outcome) {
@@ -30,6 +38,9 @@ Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& res
   } else if (result.ending == Ending::kTimeout) {
     trial.outcome = Outcome::kTimeout;
     trial.cause = "ran out of time";
+  } else if (result.ending == Ending::kArrived && scenario.floor_z_m) {
+    trial.cause = fault_of_landing(scenario, truth);
+    trial.outcome = trial.cause.empty() ? Outcome::kReached : Outcome::kAborted;
   } else if (result.ending == Ending::kArrived) {
     const bool there = came_within(scenario.arrival_radius_m, scenario.goal, trial.track, scenario.hold_s);
     trial.outcome = there ? Outcome::kReached : Outcome::kAborted;
@@ -41,6 +52,11 @@ Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& res
 Trial fly_trial(const Scenario& scenario, std::shared_ptr<Skill> skill, FlightOptions options) {
   SimVehicle vehicle(scenario.scene, scenario.start, scenario.sim, scenario.random);
   if (!options.limits.duration_s) options.limits.duration_s = scenario.timeout_s;
+  if (scenario.floor_z_m) options.land_at_end = true;
+  // Whoever records the flight wants every frame.
+  if (!options.on_decision) {
+    options.on_decision = [&vehicle](const Observation&, const Decision& decision) { vehicle.skip_frames_until(decision.next_look_s); };
+  }
   options.should_stop = [&vehicle, asked = options.should_stop] {
     return vehicle.truth().collision() || (asked && asked());
   };

@@ -36,6 +36,7 @@ std::optional<Frame> MountedCamera::newest(const Body& body) {
   if (exposures_.empty()) return std::nullopt;
   auto& [number, truth, frame] = exposures_.front();
   if (frame.time_s + options_.delay_s > body.time_s() + kInstantS) return std::nullopt;
+  if (frame.rgb.empty() && frame.time_s < first_drawn_s_) frame.rgb = blank_picture({.lens = {4, 4}}, random_.fork("frame", number));
   if (frame.rgb.empty()) {
     const Random noise = random_.fork("frame", number);
     const Light& light = options_.light ? *options_.light : body.scene().world().light;

@@ -30,6 +30,8 @@ class MountedCamera {
   // The newest frame that has arrived by the body's time.
   std::optional<Frame> newest(const Body& body);
 
+ void skip_until(double time_s) { first_drawn_s_ = time_s; }
+
  private:
   struct Exposure {
     uint64_t number;
@@ -40,6 +42,7 @@ class MountedCamera {
   Options options_;
   Random random_;
   uint64_t next_number_ = 0;
+  double first_drawn_s_ = 0;
   std::deque<Exposure> exposures_;
 };
 

@@ -47,6 +47,11 @@ class SimVehicle : public Vehicle {
   void send(const Command& command) override;
   void land() override;
 
+  // Frames taken before this time are small and blank, which saves drawing them.
+  void skip_frames_until(double time_s) {
+    if (camera_) camera_->skip_until(time_s);
+  }
+
   bool armed() const { return mode_ != Mode::kDisarmed; }
 
   // Ground truth, for lab/ only: `state()`, `track()` and `collision()`.

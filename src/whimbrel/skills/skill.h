@@ -27,6 +27,7 @@ struct Needs {
   std::optional<double> sight_range_m;  // A simulated camera must draw nothing beyond this.
   bool lidar = false;
   bool indoors = false;  // It flies near floors and ceilings, without satellites.
+  double camera_pitch_rad = 0;  // How far below the nose the view should look.
 };
 
 struct Decision {
@@ -43,6 +44,9 @@ struct Decision {
     Box box;  // As shares of the frame's width and height.
   };
   std::vector<Sighting> boxes;  // Likewise.
+
+  // The skill will not look at frames taken before this time, so a simulator need not draw them.
+  double next_look_s = 0;
 };
 
 // Observation in, command out. One object flies one flight.

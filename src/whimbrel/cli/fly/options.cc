@@ -55,10 +55,12 @@ void CameraArguments::declare(Arguments& arguments) {
   arguments.number("--camera-delay", delay_s_, 0, 0.4, "From exposure until the image arrives, s");
 }
 
-std::unique_ptr<Vehicle> CameraArguments::attach(Connection& connection, const Pinhole& view) const {
+std::unique_ptr<Vehicle> CameraArguments::attach(Connection& connection, const Needs& needs) const {
   const Quat q_BC =
       from_roll_pitch_yaw(radians(mount_deg_[0]), radians(mount_deg_[1]), radians(mount_deg_[2]));
-  CameraSetup setup{.X_BC = {Vec3(position_m_.data()), q_BC}, .delay_s = delay_s_};
+  CameraSetup setup{.X_BC = {Vec3(position_m_.data()), q_BC},
+                    .view_pitch_rad = needs.camera_pitch_rad,
+                    .delay_s = delay_s_};
   std::unique_ptr<FrameSource> source = std::move(connection.camera);
   if (!source && !name_.empty()) {
     if (fov_deg_.has_value() != calibration_.empty()) {
@@ -74,7 +76,8 @@ std::unique_ptr<Vehicle> CameraArguments::attach(Connection& connection, const P
     throw InputError(
         "this skill flies by sight; name its camera, such as --camera /dev/video0 --camera-fov 120");
   }
-  return std::make_unique<CameraVehicle>(*connection.vehicle, std::move(source), std::move(setup), view);
+  return std::make_unique<CameraVehicle>(*connection.vehicle, std::move(source), std::move(setup),
+                                         *needs.camera);
 }
 
 void LidarArguments::declare(Arguments& arguments) {

@@ -26,8 +26,8 @@ class CameraArguments {
   void declare(Arguments& arguments);
   const std::string& name() const { return name_; }
 
-  // The connected vehicle, with frames from the right camera mapped to `view`.
-  std::unique_ptr<Vehicle> attach(Connection& connection, const Pinhole& view) const;
+  // The connected vehicle, with frames from the right camera mapped to the view that the skill needs.
+  std::unique_ptr<Vehicle> attach(Connection& connection, const Needs& needs) const;
 
  private:
   std::string name_;

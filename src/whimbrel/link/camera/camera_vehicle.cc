@@ -49,12 +49,12 @@ void CameraVehicle::take_from_source() {
 void CameraVehicle::prepare_map(cv::Size size, const std::optional<Pinhole>& lens, const Quat& q_BC) {
   if (map_ && map_->source_size() == size) return;
   if (lens) {
-    map_ = ViewMap(Calibration::ideal(*lens), q_BC, view_);
+    map_ = ViewMap(Calibration::ideal(*lens), q_BC, view_, setup_.view_pitch_rad);
   } else if (setup_.calibration) {
-    map_ = ViewMap(setup_.calibration->scaled_to(size), q_BC, view_);
+    map_ = ViewMap(setup_.calibration->scaled_to(size), q_BC, view_, setup_.view_pitch_rad);
   } else {
     map_ = ViewMap(Calibration::ideal({size.width, size.height, setup_.horizontal_fov_rad.value()}), q_BC,
-                   view_);
+                   view_, setup_.view_pitch_rad);
   }
 }
 

@@ -16,6 +16,7 @@ struct CameraSetup {
   std::optional<double> horizontal_fov_rad;
   std::optional<Calibration> calibration;
   Pose X_BC;
+  double view_pitch_rad = 0;
   double delay_s = 0.05;  // From the exposure until the image reaches this computer.
 };
 

@@ -56,7 +56,7 @@ double field_deg(int pixels, double focal_px, bool fisheye) {
 
 }  // namespace
 
-ViewMap::ViewMap(const Calibration& lens, const Quat& q_BC, const Pinhole& view)
+ViewMap::ViewMap(const Calibration& lens, const Quat& q_BC, const Pinhole& view, double pitch_rad)
     : source_size_(lens.size), view_size_(view.width, view.height) {
   // Each of the view's pixels averages several of the camera's, as the training images' did.
   const int samples =
@@ -66,7 +66,7 @@ ViewMap::ViewMap(const Calibration& lens, const Quat& q_BC, const Pinhole& view)
   const bool faces_forward = axis_B.x() >= std::cos(kFurthestFromNose_rad) - 1e-9;
   const Quat upright_B =
       from_roll_pitch_yaw(0, -std::asin(std::clamp(axis_B.z(), -1.0, 1.0)), yaw_towards(axis_B.head<2>()));
-  for (const Quat& q_BV : {Quat::Identity(), upright_B}) {
+  for (const Quat& q_BV : {from_roll_pitch_yaw(0, pitch_rad, 0), upright_B}) {
     q_CV_ = q_BC.inverse() * q_BV;
     if (const Lookup lookup = look_up(lens, q_CV_, fine); covers(lens.size, lookup)) {
       cv::convertMaps(lookup[0], lookup[1], whole_pixels_, fractions_, CV_16SC2);

@@ -9,9 +9,10 @@ namespace whimbrel {
 // Turns a camera's images into those of the ideal camera that a model was trained for.
 class ViewMap {
  public:
-  // The view looks along the body's nose if the camera covers that, or else upright along the camera's own
-  // axis. Throws InputError if the camera is too narrow for either, or points too far from the nose.
-  ViewMap(const Calibration& lens, const Quat& q_BC, const Pinhole& view);
+  // The view looks `pitch_rad` below the body's nose if the camera covers that, or else upright along the
+  // camera's own axis. Throws InputError if the camera is too narrow for either, or points too far from the
+  // nose.
+  ViewMap(const Calibration& lens, const Quat& q_BC, const Pinhole& view, double pitch_rad = 0);
 
   cv::Size source_size() const { return source_size_; }
   const Quat& q_CV() const { return q_CV_; }  // The view V in the camera's frame.

@@ -82,7 +82,7 @@ class Fly : public Subcommand {
       throw InputError("--stay is for simulators; a real vehicle always lands");
     const std::optional<Goal> given = simulator() ? simulator()->goal() : std::nullopt;
     const Goal goal = given ? *given : typed_goal(route_, needs_, *connection.vehicle);
-    const auto with_camera = needs_.camera ? camera_.attach(connection, *needs_.camera) : nullptr;
+    const auto with_camera = needs_.camera ? camera_.attach(connection, needs_) : nullptr;
     Vehicle& seeing = with_camera ? *with_camera : *connection.vehicle;
     const auto with_lidar = needs_.lidar ? lidar_.attach(seeing) : nullptr;
     Vehicle& vehicle = with_lidar ? *with_lidar : seeing;
