@@ -36,6 +36,12 @@ Plot::Backdrop view_from_above(const Scene& scene, const Pose& X_WL, const Eigen
           box_L.max().x(), box_L.min().y(), box_L.max().y()};
 }
 
+std::shared_ptr<const Scene> without_ceilings(const std::shared_ptr<const Scene>& scene) {
+  World world = scene->world();
+  const auto is_ceiling = [](const Object& object) { return object.kind == Kind::kCeiling; };
+  return std::erase_if(world.objects, is_ceiling) > 0 ? std::make_shared<const Scene>(std::move(world)) : scene;
+}
+
 }  // namespace
 
 double skyline_at(const Scene& scene, const Vec2& point_W, const Vec2& direction_W, double half_width_m) {
@@ -50,6 +56,7 @@ double skyline_at(const Scene& scene, const Vec2& point_W, const Vec2& direction
 }
 
 std::vector<Figure> flight_plots(const Scenario& scenario, const Trial& trial, const std::string& title) {
+  const std::shared_ptr<const Scene> scene = without_ceilings(scenario.scene);
   const Pose X_WL = line_frame(scenario);
   const Pose X_LW = X_WL.inverse();
   const double length_m = (scenario.goal.target_W - X_WL.position.head<2>()).norm();
@@ -73,7 +80,7 @@ std::vector<Figure> flight_plots(const Scenario& scenario, const Trial& trial, c
   for (int i = 0; i <= kSkylinePoints; ++i) {
     const double along_m = box_L.min().x() + box_L.sizes().x() * i / kSkylinePoints;
     skyline.x.push_back(along_m);
-    skyline.y.push_back(skyline_at(*scenario.scene, X_WL.position.head<2>() + along_m * direction_W,
+    skyline.y.push_back(skyline_at(*scene, X_WL.position.head<2>() + along_m * direction_W,
                                    direction_W, scenario.sim.airframe.reach_m()));
   }
   box_L.min().z() = std::ranges::min(skyline.y);
@@ -84,7 +91,7 @@ std::vector<Figure> flight_plots(const Scenario& scenario, const Trial& trial, c
                   "left of it (m)",
                   {above, {"target", {length_m}, {0}, Series::Style::kPoints}},
                   true,
-                  view_from_above(*scenario.scene, X_WL, box_L)};
+                  view_from_above(*scene, X_WL, box_L)};
   if (trial.collision) {
     const Vec3 p_L = X_LW * trial.collision->point_W;
     from_side.series.push_back({"collision", {p_L.x()}, {p_L.z()}, Series::Style::kPoints});

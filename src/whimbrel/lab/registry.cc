@@ -2,6 +2,7 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/lab/altitude/lab.h"
+#include "whimbrel/lab/avoid/lab.h"
 #include "whimbrel/lab/lab.h"
 #include "whimbrel/lab/takeoff/lab.h"
 #include "whimbrel/skills/registry.h"
@@ -11,6 +12,7 @@ namespace whimbrel {
 const Lab& find_lab(const std::string& skill) {
   static const std::map<std::string, const Lab& (*)()> kLabs = {
       {"altitude", altitude_lab},
+      {"avoid", avoid_lab},
       {"takeoff", takeoff_lab},
   };
   check_skill_name(skill);

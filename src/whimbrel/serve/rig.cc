@@ -129,7 +129,7 @@ void Rig::start_camera(const Pinhole& lens, double frames_per_s) {
   CameraOptions camera = sim_.camera.value_or(CameraOptions());
   camera.lens = lens;
   camera_.emplace(MountedCamera::Options{camera, sim_.X_BC, frames_per_s, sim_.camera_delay_s, sim_.light,
-                                         sim_.blank_camera},
+                                         sim_.blank_camera, sim_.depth_camera},
                   random_.fork("camera"));
 }
 
@@ -137,7 +137,7 @@ void Rig::start_camera(const Pinhole& lens, double frames_per_s) {
 std::optional<Picture> Rig::take() {
   const auto frame = camera_ ? camera_->newest(body_) : std::nullopt;
   if (!frame || std::exchange(taken_s_, frame->time_s) == frame->time_s) return {};
-  return Picture{frame->rgb, Clock::now(), frame->time_s, frame->lens, sim_.X_BC};
+  return Picture{frame->rgb, Clock::now(), frame->time_s, frame->lens, sim_.X_BC, frame->depth_m};
 }
 
 double Rig::real_time_factor() const {

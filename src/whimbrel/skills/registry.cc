@@ -6,6 +6,7 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/infer/model.h"
 #include "whimbrel/skills/altitude/skill.h"
+#include "whimbrel/skills/avoid/skill.h"
 #include "whimbrel/skills/takeoff/skill.h"
 
 namespace whimbrel {
@@ -13,6 +14,7 @@ namespace {
 
 const std::map<std::string, SkillFactory> kSkills = {
     {"altitude", make_altitude_skill},
+    {"avoid", make_avoid_skill},
     {"takeoff", make_takeoff_skill},
 };
 

@@ -13,6 +13,7 @@ class Reproduce : public Subcommand {
     options_.declare_flying(arguments);
     arguments.text("--model", options_.job.model,
                    "Fly this ONNX file instead of training or using the shipped one");
+    arguments.path("--data", photos_, "Labelled photos that avoid's detectors are scored on too");
   }
 
   Result run() override {
@@ -22,6 +23,7 @@ class Reproduce : public Subcommand {
     refuse_overwrite(job.out / "report.html", job.overwrite);
     Summary trained;
     if (job.model.empty() && options_.recipe != "default") trained = options_.make_model();
+    job.data = photos_;
     Summary summary = lab.reproduce(job);
     if (!trained.json.empty()) summary.json["training"] = trained.json;
     summary.sections.insert(summary.sections.end(), trained.sections.begin(), trained.sections.end());
@@ -30,6 +32,7 @@ class Reproduce : public Subcommand {
 
  private:
   JobOptions options_;
+  fs::path photos_;
 };
 
 const bool kRegistered =

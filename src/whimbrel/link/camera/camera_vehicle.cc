@@ -25,7 +25,7 @@ Observation CameraVehicle::observe() {
       take_from_source();
     } else if (const auto& own = observation.frame; own && (!frame_ || own->time_s != frame_->time_s)) {
       prepare_map(own->rgb.size(), own->lens, Quat::Identity());
-      show(own->time_s, own->rgb, own->X_WC);
+      show(own->time_s, own->rgb, own->depth_m, own->X_WC);
     }
   } catch (const InputError&) {
     if (!launched_) throw;
@@ -43,7 +43,7 @@ void CameraVehicle::take_from_source() {
   const std::optional<Pose> X_WB = history_.at(time_s);
   // A camera that does not suit is refused at once, not after the wait for a position fix.
   prepare_map(picture->rgb.size(), picture->lens, X_BC.rotation);
-  if (X_WB) show(time_s, picture->rgb, *X_WB * X_BC);
+  if (X_WB) show(time_s, picture->rgb, picture->depth_m, *X_WB * X_BC);
 }
 
 void CameraVehicle::prepare_map(cv::Size size, const std::optional<Pinhole>& lens, const Quat& q_BC) {
@@ -58,8 +58,9 @@ void CameraVehicle::prepare_map(cv::Size size, const std::optional<Pinhole>& len
   }
 }
 
-void CameraVehicle::show(double time_s, const cv::Mat& rgb, const Pose& X_WC) {
+void CameraVehicle::show(double time_s, const cv::Mat& rgb, const cv::Mat& depth_m, const Pose& X_WC) {
   frame_ = {time_s, map_->apply(rgb), view_, X_WC * Pose{.rotation = map_->q_CV()}};
+  if (!depth_m.empty()) frame_->depth_m = map_->apply_to_depth(depth_m);
 }
 
 }  // namespace whimbrel

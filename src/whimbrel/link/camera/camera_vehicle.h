@@ -35,7 +35,7 @@ class CameraVehicle : public FittedVehicle {
  private:
   void take_from_source();
   void prepare_map(cv::Size size, const std::optional<Pinhole>& lens, const Quat& q_BC);
-  void show(double time_s, const cv::Mat& rgb, const Pose& X_WC);
+  void show(double time_s, const cv::Mat& rgb, const cv::Mat& depth_m, const Pose& X_WC);
 
   std::unique_ptr<FrameSource> source_;
   CameraSetup setup_;

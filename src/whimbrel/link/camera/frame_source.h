@@ -17,6 +17,7 @@ struct Picture {
   std::optional<double> time_s;  // On the vehicle's clock.
   std::optional<Pinhole> lens;
   std::optional<Pose> X_BC;
+  cv::Mat depth_m;  // As in Frame.
 };
 
 class FrameSource {

@@ -95,4 +95,12 @@ cv::Mat ViewMap::apply(const cv::Mat& rgb) const {
   return view;
 }
 
+cv::Mat ViewMap::apply_to_depth(const cv::Mat& depth_m) const {
+  // A mean of two depths would be a surface that is not there.
+  cv::Mat view_m;
+  cv::resize(depth_m, view_m, source_size_, 0, 0, cv::INTER_NEAREST_EXACT);
+  cv::remap(view_m, view_m, whole_pixels_, cv::noArray(), cv::INTER_NEAREST, cv::BORDER_REPLICATE);
+  return view_m;
+}
+
 }  // namespace whimbrel

@@ -19,6 +19,9 @@ class ViewMap {
 
   cv::Mat apply(const cv::Mat& rgb) const;
 
+  // For a depth image of any size over the camera's view. The view must look along the camera's axis.
+  cv::Mat apply_to_depth(const cv::Mat& depth_m) const;
+
  private:
   cv::Size source_size_;
   cv::Size view_size_;

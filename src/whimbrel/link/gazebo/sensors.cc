@@ -6,6 +6,7 @@
 #include <gz/msgs/odometry.pb.h>
 
 #include <algorithm>
+#include <opencv2/core.hpp>
 
 namespace whimbrel {
 namespace {
@@ -39,9 +40,11 @@ void GazeboSensors::listen(GazeboSession& session, const gz::msgs::Model& model)
           session.topic(fmt::format("model/{}/link/{}/sensor/{}/", name, link.name(), sensor.name()));
       const Pose X_BS = pose_of(link.pose()) * pose_of(sensor.pose());
       const bool looks_down = (X_BS.rotation * Vec3::UnitX()).z() < -0.999;
-      if (sensor.type() == "camera" && !X_BC_ && !looks_down) {
+      const bool has_depth = sensor.type() == "rgbd_camera";
+      if ((sensor.type() == "camera" || has_depth) && !X_BC_ && !looks_down) {
         X_BC_ = X_BS;
         listen_to_camera(session, prefix);
+        if (has_depth) listen_to_depth(session, prefix);
       } else if (sensor.type() == "gpu_lidar" && !rangefinder_ && looks_down) {
         listen_to_rangefinder(session, prefix, X_BS);
       } else if (sensor.type() == "contact_sensor") {
@@ -74,6 +77,18 @@ void GazeboSensors::listen_to_camera(GazeboSession& session, const std::string& 
   });
 }
 
+void GazeboSensors::listen_to_depth(GazeboSession& session, const std::string& prefix) {
+  depth_ = Cadence();
+  session.subscribe<gz::msgs::Image>(prefix + "depth_image", [this](const auto& image) {
+    const bool whole = image.data().size() == sizeof(float) * image.width() * image.height();
+    if (image.pixel_format_type() != gz::msgs::R_FLOAT32 || !whole) return;
+    depth_m_ = cv::Mat(image.height(), image.width(), CV_32F, const_cast<char*>(image.data().data())).clone();
+    // Gazebo gives minus infinity for what is too near.
+    depth_m_.setTo(std::numeric_limits<float>::quiet_NaN(), depth_m_ <= 0);
+    depth_->note(image.header());
+  });
+}
+
 void GazeboSensors::listen_to_rangefinder(GazeboSession& session, const std::string& prefix,
                                           const Pose& X_BR) {
   rangefinder_ = Cadence();
@@ -89,7 +104,7 @@ void GazeboSensors::listen_to_rangefinder(GazeboSession& session, const std::str
 
 bool GazeboSensors::started() const {
   return lens_ &&
-         std::min({odometry_.count, camera_.count, rangefinder_.value_or(camera_).count}) >= kReadingsToStart;
+         std::min({odometry_.count, camera_.count, depth_.value_or(camera_).count, rangefinder_.value_or(camera_).count}) >= kReadingsToStart;
 }
 
 bool GazeboSensors::caught_up(double now_s, double step_s) const {
@@ -97,7 +112,7 @@ bool GazeboSensors::caught_up(double now_s, double step_s) const {
   const auto on_time = [&](const Cadence& sensor) {
     return now_s < sensor.last_s + sensor.period_s + step_s / 2;
   };
-  return on_time(odometry_) && on_time(camera_) && on_time(rangefinder_.value_or(camera_));
+  return on_time(odometry_) && on_time(camera_) && on_time(depth_.value_or(camera_)) && on_time(rangefinder_.value_or(camera_));
 }
 
 Pose GazeboSensors::X_WB_at(double time_s) const {
@@ -112,6 +127,7 @@ Observation GazeboSensors::observation(double now_s) const {
   Observation observation{.time_s = now_s,
                           .estimate = history_.back(),
                           .frame = Frame{camera_.last_s, rgb_, *lens_, X_WB_at(camera_.last_s) * *X_BC_}};
+  if (depth_ && depth_->last_s == camera_.last_s) observation.frame->depth_m = depth_m_;
   if (rangefinder_) {
     observation.range_down = range_;
     observation.range_down->X_WB = X_WB_at(range_.time_s);

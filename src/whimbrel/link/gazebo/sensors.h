@@ -8,7 +8,7 @@
 
 namespace whimbrel {
 
-// What one model's odometry, camera, downward rangefinder and contact sensors have said.
+// What one model's odometry, camera (plain or RGB-D), downward rangefinder and contact sensors have said.
 // Hold the session's lock for everything but `listen`.
 class GazeboSensors {
  public:
@@ -39,16 +39,19 @@ class GazeboSensors {
   };
 
   void listen_to_camera(GazeboSession& session, const std::string& prefix);
+  void listen_to_depth(GazeboSession& session, const std::string& prefix);
   void listen_to_rangefinder(GazeboSession& session, const std::string& prefix, const Pose& X_BR);
   Pose X_WB_at(double time_s) const;
 
   Cadence odometry_;
   Cadence camera_;
+  std::optional<Cadence> depth_;
   std::optional<Cadence> rangefinder_;
   std::deque<Estimate> history_;
   std::optional<Pose> X_BC_;
   std::optional<Pinhole> lens_;
   cv::Mat rgb_;
+  cv::Mat depth_m_;
   Range range_;
 };
 

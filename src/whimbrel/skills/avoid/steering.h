@@ -1,0 +1,37 @@
+#pragma once
+
+// The way to go from here: the cheapest path to the target, in metres with a surcharge for danger.
+
+#include <vector>
+
+#include "whimbrel/skills/avoid/corridor.h"
+#include "whimbrel/skills/avoid/hazards.h"
+
+namespace whimbrel::avoid {
+
+// The speed from which the vehicle slows to `final_m_s` within `room_m`.
+double slowable_m_s(double room_m, double final_m_s = 0);
+
+// Both arguments must outlive it.
+class Steering {
+ public:
+  Steering(const Hazards& hazards, const Corridor& corridor);
+
+  // The end of the best straight leg from `p_R`. Turning away from `velocity_R` costs a little.
+  Vec3 aim_R(const Vec3& p_R, const Vec3& velocity_R, double yaw_rad) const;
+
+  // The speed along a unit direction from which it can slow in time for each danger there.
+  double safe_speed_m_s(const Vec3& p_R, const Vec3& direction_R, double within_m, double cruise_m_s) const;
+
+ private:
+  void spread_from_target(const Corridor& corridor);
+  double leg_cost(const Vec3& from_R, const Vec3& to_R) const;
+
+  const Hazards& hazards_;
+  const Grid& grid_;
+  Vec3 target_R_;
+  std::vector<float> cost_per_m_;
+  std::vector<float> cost_to_go_;
+};
+
+}  // namespace whimbrel::avoid
