@@ -128,3 +128,17 @@ def test_a_stream_that_falls_behind_is_stale_until_it_catches_up(start, command,
     camera.lag_s = 0
     wait_for(lambda: newest()["state"] == "shadowing")
     assert "secret" not in (tmp_path / "out" / "log.jsonl").read_text()
+
+
+def test_the_avoid_study_reads_one_frame_in_five_of_a_remote_stream(start, command, peer, cleanup, tmp_path):
+    camera = cleanup.enter_context(contextlib.closing(RtspCamera()))
+    command[command.index("camera.y4m")] = camera.url
+    command[command.index("altitude")] = "avoid"
+    start("--shadow", "--model", "avoid-paper")
+    wait_for(lambda: len(entries(tmp_path, "decision")) >= 8)
+    frames_s = [entry["frame"]["t"] for entry in entries(tmp_path, "decision")]
+    assert len(set(frames_s)) > 2
+    decided_s = [entry["t"] for entry in entries(tmp_path, "decision")]
+    # A loaded machine reads fewer, never more.
+    assert decided_s[-1] - decided_s[0] > (len(decided_s) - 2) * 5 / 30
+    assert_untouched(peer)
