@@ -67,8 +67,12 @@ TEST(Avoid, KeepsItsLineAndSpeedThroughFalseDetections) {
 }
 
 TEST(DepthCamera, IsNoisierFurtherOffAndHasItsLimits) {
-  const auto sensed = [](float depth_m) { return sense_depth(cv::Mat1f(192, 256, depth_m), Random(1, "depth")); };
-  const auto share_known = [](const cv::Mat& depth_m) { return cv::countNonZero(depth_m > 0) / (96.0 * 128); };
+  const auto sensed = [](float depth_m) {
+    return sense_depth(cv::Mat1f(192, 256, depth_m), Random(1, "depth"));
+  };
+  const auto share_known = [](const cv::Mat& depth_m) {
+    return cv::countNonZero(depth_m > 0) / (96.0 * 128);
+  };
   for (const float depth_m : {1.F, 6.F}) {
     cv::Scalar mean;
     cv::Scalar deviation;

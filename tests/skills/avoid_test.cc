@@ -100,7 +100,8 @@ TEST(AvoidSurfaces, KeepsAWallThroughDropOutsUntilItIsSeenThrough) {
   const Camera camera = camera_at(0, Vec3::Zero());
   const auto ahead = [](const Vec3& point) { return point.tail<2>().norm() < 1; };
   Surfaces surfaces;
-  for (const float depth_m : {2.F, 2.F, NAN, NAN, NAN}) surfaces.update(camera, cv::Mat1f(48, 64, depth_m), all);
+  for (const float depth_m : {2.F, 2.F, NAN, NAN, NAN})
+    surfaces.update(camera, cv::Mat1f(48, 64, depth_m), all);
   EXPECT_GT(std::ranges::count_if(surfaces.points_R(), ahead), 50);
   for (int i = 0; i < 2; ++i) surfaces.update(camera, cv::Mat1f(48, 64, INFINITY), all);
   EXPECT_EQ(std::ranges::count_if(surfaces.points_R(), ahead), 0);
@@ -123,7 +124,8 @@ TEST(AvoidPilot, TurnsToLookBeforeItMoves) {
 TEST(AvoidEyes, ChangesEnvironmentOnlyForALastingChange) {
   SteadyChoice choice;
   EXPECT_EQ(choice.update({0.1F, 0.9F}), 1);
-  for (int i = 0; i < 20; ++i) EXPECT_EQ(choice.update({i % 2 == 0 ? 0.9F : 0.1F, i % 2 == 0 ? 0.1F : 0.9F}), 1);
+  for (int i = 0; i < 20; ++i)
+    EXPECT_EQ(choice.update({i % 2 == 0 ? 0.9F : 0.1F, i % 2 == 0 ? 0.1F : 0.9F}), 1);
   for (int i = 0; i < 4; ++i) choice.update({0.9F, 0.1F});
   EXPECT_EQ(choice.update({0.9F, 0.1F}), 0);
 }

@@ -28,7 +28,8 @@ class BoxSight {
       const Eigen::AlignedBox3d own = bounds_of({.shape = object.shape});
       for (int i = 0; i < 27; ++i) {
         const Eigen::Vector3i steps(i % 3, i / 3 % 3, i / 9);
-        const Vec3 point = own.min() + own.sizes().cwiseProduct(0.01 * Vec3::Ones() + 0.49 * steps.cast<double>());
+        const Vec3 point =
+            own.min() + own.sizes().cwiseProduct(0.01 * Vec3::Ones() + 0.49 * steps.cast<double>());
         things_[static_cast<int>(id)].points_W.emplace_back(object.X_WO.cast<double>() * point);
       }
     }
@@ -52,10 +53,13 @@ class BoxSight {
         found.push_back({spoilt.within(frame), 0, static_cast<float>(random_.uniform(0.5, 0.95))});
     }
     if (random_.chance(flaws_.false_per_frame)) {
-      const auto draw = [&](double low, double high) { return static_cast<float>(random_.uniform(low, high)); };
+      const auto draw = [&](double low, double high) {
+        return static_cast<float>(random_.uniform(low, high));
+      };
       const float left = draw(0, lens.width - 10);
       const float top = draw(0, lens.height - 10);
-      found.push_back({Box{left, top, left + draw(10, 60), top + draw(10, 60)}.within(frame), 0, draw(0.3, 0.7)});
+      found.push_back(
+          {Box{left, top, left + draw(10, 60), top + draw(10, 60)}.within(frame), 0, draw(0.3, 0.7)});
     }
     return found;
   }
@@ -120,8 +124,9 @@ class SightedPilot : public Skill {
   Pose X_WC_;
 };
 
-inline Trial fly_by_geometry(const Scenario& scenario, const Flaws& flaws = {}, const Options& options = {},
-                             const std::function<void(const Pilot&, const Body&, const Decision&)>& watch = {}) {
+inline Trial fly_by_geometry(
+    const Scenario& scenario, const Flaws& flaws = {}, const Options& options = {},
+    const std::function<void(const Pilot&, const Body&, const Decision&)>& watch = {}) {
   SimVehicle vehicle(scenario.scene, scenario.start, scenario.sim, scenario.random);
   const auto skill = std::make_shared<SightedPilot>(scenario, vehicle.truth(), flaws, options);
   FlightOptions flight{.limits = {.duration_s = scenario.timeout_s}, .land_at_end = false};

@@ -39,7 +39,8 @@ Plot::Backdrop view_from_above(const Scene& scene, const Pose& X_WL, const Eigen
 std::shared_ptr<const Scene> without_ceilings(const std::shared_ptr<const Scene>& scene) {
   World world = scene->world();
   const auto is_ceiling = [](const Object& object) { return object.kind == Kind::kCeiling; };
-  return std::erase_if(world.objects, is_ceiling) > 0 ? std::make_shared<const Scene>(std::move(world)) : scene;
+  return std::erase_if(world.objects, is_ceiling) > 0 ? std::make_shared<const Scene>(std::move(world))
+                                                      : scene;
 }
 
 }  // namespace
@@ -80,8 +81,8 @@ std::vector<Figure> flight_plots(const Scenario& scenario, const Trial& trial, c
   for (int i = 0; i <= kSkylinePoints; ++i) {
     const double along_m = box_L.min().x() + box_L.sizes().x() * i / kSkylinePoints;
     skyline.x.push_back(along_m);
-    skyline.y.push_back(skyline_at(*scene, X_WL.position.head<2>() + along_m * direction_W,
-                                   direction_W, scenario.sim.airframe.reach_m()));
+    skyline.y.push_back(skyline_at(*scene, X_WL.position.head<2>() + along_m * direction_W, direction_W,
+                                   scenario.sim.airframe.reach_m()));
   }
   box_L.min().z() = std::ranges::min(skyline.y);
 

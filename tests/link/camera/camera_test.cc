@@ -45,7 +45,8 @@ TEST(ViewMap, PutsAPointWhereAForwardCameraWouldSeeItHoweverMounted) {
 TEST(ViewMap, CropsDepthWithThePictureAndInventsNoDepths) {
   cv::Mat1f depth_m(120, 160, 9.F);
   depth_m.colRange(0, 64) = 2;  // Its edge is 19.1 degrees to the left.
-  const cv::Mat1f view_m = ViewMap(Calibration::ideal(kWide), Quat::Identity(), kView).apply_to_depth(depth_m);
+  const cv::Mat1f view_m =
+      ViewMap(Calibration::ideal(kWide), Quat::Identity(), kView).apply_to_depth(depth_m);
   const double edge_px = kView.project(kWide.unproject(256, 0)).x();
   EXPECT_NEAR(cv::mean(view_m == 2)[0] / 255, edge_px / kView.width, 0.01);
   EXPECT_EQ(cv::countNonZero((view_m != 2) & (view_m != 9)), 0);

@@ -41,7 +41,8 @@ class GazeboLink : public VehicleLink {
             "--light, --wind and --blank-camera do not reach Gazebo; change its world's file instead");
       }
       if (scenario.sim.depth_camera)
-        throw InputError("--depth-camera does not reach Gazebo; give its vehicle an rgbd_camera sensor instead");
+        throw InputError(
+            "--depth-camera does not reach Gazebo; give its vehicle an rgbd_camera sensor instead");
       if (request.start_W || !request.target_W) start = scenario.start;
       expected_models = sdf_model_names(scenario.scene->world());
     } else if (request.start_W) {

@@ -47,9 +47,11 @@ Table score_methods(const std::vector<Method>& methods, const Job& job, Summary&
   Table table{"Seeing the box", {"recipe", "images", "count", "mAP50", "precision", "recall"}};
   for (const Method& method : methods) {
     nlohmann::ordered_json scores = score_seeing(method.model, job.seed, kScoredFrames, job.data).json;
-    for (const char* images : {"generated", "photos"}) {
+    for (const char* images : {"generated", "generated_strictly", "photos"}) {
       if (!scores.contains(images)) continue;
-      const auto figure = [&](const char* key) { return fmt::format("{:.3f}", scores[images][key].get<double>()); };
+      const auto figure = [&](const char* key) {
+        return fmt::format("{:.3f}", scores[images][key].get<double>());
+      };
       table.rows.push_back({method.name, images, scores[images]["images"].dump(), figure("map50"),
                             figure("precision"), figure("recall")});
     }
@@ -114,7 +116,8 @@ Summary reproduce(const Job& job) {
   }
   summary.text = as_text(seeing) + "\n" + as_text(flying);
   const Paragraph about{
-      "The study gives no figures and does not steer. Its detector, a classifier of grey crops that is run on "
+      "The study gives no figures and does not steer. Its detector, a classifier of grey crops that is run "
+      "on "
       "random boxes in one frame of five, is scored here and flown by the same pilot as ours."};
   summary.sections = {{"The study's method beside ours", {about, seeing, flying}}, plots};
   return summary;

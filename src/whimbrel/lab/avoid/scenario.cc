@@ -44,8 +44,9 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
   } else {
     scenario.scene = std::make_shared<Scene>(open_world(world, random, photos));
     if (request.target.empty()) {
-      throw InputError("--world {} has no course of boxes; give --start and --target to `fly`, or choose from {}",
-                       world, fmt::join(room_kinds(), ", "));
+      throw InputError(
+          "--world {} has no course of boxes; give --start and --target to `fly`, or choose from {}", world,
+          fmt::join(room_kinds(), ", "));
     }
   }
   take_route(request, scenario);

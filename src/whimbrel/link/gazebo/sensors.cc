@@ -103,8 +103,8 @@ void GazeboSensors::listen_to_rangefinder(GazeboSession& session, const std::str
 }
 
 bool GazeboSensors::started() const {
-  return lens_ &&
-         std::min({odometry_.count, camera_.count, depth_.value_or(camera_).count, rangefinder_.value_or(camera_).count}) >= kReadingsToStart;
+  return lens_ && std::min({odometry_.count, camera_.count, depth_.value_or(camera_).count,
+                            rangefinder_.value_or(camera_).count}) >= kReadingsToStart;
 }
 
 bool GazeboSensors::caught_up(double now_s, double step_s) const {
@@ -112,7 +112,8 @@ bool GazeboSensors::caught_up(double now_s, double step_s) const {
   const auto on_time = [&](const Cadence& sensor) {
     return now_s < sensor.last_s + sensor.period_s + step_s / 2;
   };
-  return on_time(odometry_) && on_time(camera_) && on_time(depth_.value_or(camera_)) && on_time(rangefinder_.value_or(camera_));
+  return on_time(odometry_) && on_time(camera_) && on_time(depth_.value_or(camera_)) &&
+         on_time(rangefinder_.value_or(camera_));
 }
 
 Pose GazeboSensors::X_WB_at(double time_s) const {

@@ -94,8 +94,9 @@ std::optional<std::vector<Detection>> Eyes::look(const cv::Mat& rgb) {
   if (classifier_ && looks_++ % kLooksPerChoice == 0)
     environment_ = classifier_->info().classes[choice_.update(classifier_->predict(rgb).probabilities)];
   const Model& model = chosen();
-  std::vector<Detection> found = is_detector(model) ? model.detect(rgb, static_cast<float>(options_.min_score))
-                                                    : detect_by_random_boxes(model, rgb, random_);
+  std::vector<Detection> found = is_detector(model)
+                                     ? model.detect(rgb, static_cast<float>(options_.min_score))
+                                     : detect_by_random_boxes(model, rgb, random_);
   std::erase_if(found, [&](const Detection& detection) {
     const auto is_its_class = [&](const std::string& name) {
       return model.info().find_class(name) == detection.label;

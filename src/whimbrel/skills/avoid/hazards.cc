@@ -39,7 +39,8 @@ bool stands_on_furniture(const Track& track, const std::vector<Track>& tracks, d
   return solid.bottom_m > floor_m + 0.5 && std::ranges::none_of(tracks, [&](const Track& other) {
            const Solid& under = other.placement.likeliest;
            return under.bottom_m < solid.bottom_m - 0.1 &&
-                  (under.centre_R - solid.centre_R).norm() < under.radius_m + 0.3 + track.placement.deviation_m;
+                  (under.centre_R - solid.centre_R).norm() <
+                      under.radius_m + 0.3 + track.placement.deviation_m;
          });
 }
 
@@ -119,7 +120,8 @@ void Hazards::add_points(const std::vector<Vec3>& points_R) {
   }
   for (size_t node = 0; node < gaps_m.size(); ++node) {
     touch_[node] = std::max(touch_[node], static_cast<float>(touch_at(gaps_m[node])));
-    closeness_[node] = std::max(closeness_[node], static_cast<float>(closeness_at(gaps_m[node], clearance_m_)));
+    closeness_[node] =
+        std::max(closeness_[node], static_cast<float>(closeness_at(gaps_m[node], clearance_m_)));
   }
 }
 

@@ -14,7 +14,7 @@ constexpr double kPatience_s = 10;
 constexpr double kArrived_m = 0.25;
 constexpr double kNearEnough_m = 0.7;  // For a target that is too near to an object.
 constexpr double kClimb_m_s = 1;
-constexpr double kUnseenClimb_m_s = 0.5;  // Steeper than the camera looks.
+constexpr double kUnseenClimb_m_s = 0.5;    // Steeper than the camera looks.
 constexpr double kAcceleration_m_s2 = 2.5;  // More would tilt the camera off the way ahead.
 constexpr double kHardBraking_m_s2 = 5;
 
@@ -73,7 +73,8 @@ std::vector<Placement> Pilot::see(const Observation& observation, const std::vec
 // It flies at full speed only well inside the newest frame, and not at all outside it.
 double Pilot::share_in_view(const Vec3& direction_R) const {
   if (direction_R.head<2>().norm() < 0.1) return 1;
-  const double off_rad = std::abs(wrap_angle(yaw_towards(direction_R.head<2>()) - yaw_of(camera_->X_RC.rotation)));
+  const double off_rad =
+      std::abs(wrap_angle(yaw_towards(direction_R.head<2>()) - yaw_of(camera_->X_RC.rotation)));
   return std::clamp((0.85 - off_rad / (camera_->lens.horizontal_fov_rad / 2)) / 0.4, 0.0, 1.0);
 }
 
@@ -98,7 +99,8 @@ Decision Pilot::steer(const Observation& observation) {
   if (now_s - commanded_s_ > 0.5) velocity_R_ = measured_R;
 
   const double left_m = (corridor_.target_R() - p_R).norm();
-  if (left_m < nearest_m_ - std::min(0.3, 2 * cruise_m_s_)) std::tie(nearest_m_, progress_s_) = std::pair(left_m, now_s);
+  if (left_m < nearest_m_ - std::min(0.3, 2 * cruise_m_s_))
+    std::tie(nearest_m_, progress_s_) = std::pair(left_m, now_s);
   const double stalled_s = now_s - progress_s_;
   if (left_m < kArrived_m || (left_m < kNearEnough_m && stalled_s > 3))
     return {.state = Decision::State::kArrived, .status = "arrived"};
@@ -106,7 +108,8 @@ Decision Pilot::steer(const Observation& observation) {
     return {.state = Decision::State::kGaveUp, .status = "the camera shows nothing"};
   if (stalled_s > kPatience_s + 2 * options_.lane_m / std::min(cruise_m_s_, 1.0))
     return {.state = Decision::State::kGaveUp, .status = "no way past within the corridor"};
-  if (frames_seen_ < kFirstLooks || now_s - seen_s_ > kBlindStop_s) return command(Vec3::Zero(), now_s, "looking");
+  if (frames_seen_ < kFirstLooks || now_s - seen_s_ > kBlindStop_s)
+    return command(Vec3::Zero(), now_s, "looking");
 
   Hazards hazards(corridor_.bounds_R(), p_R, options_);
   hazards.add_tracks(tracker_.tracks(), corridor_.floor_m());

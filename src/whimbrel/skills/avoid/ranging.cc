@@ -66,7 +66,8 @@ class Fit {
     for (const int stretch : {kStretchCos, kStretchSin})
       add({x_[stretch], Vector::Unit(stretch)}, kStretchShare * x_[kRadius]);
     const double first = towards(views.front()).head<2>().norm();
-    add({x_[kNearness] / first - kUsualNearness, Vector::Unit(kNearness) / squared(first)}, kNearnessDeviation);
+    add({x_[kNearness] / first - kUsualNearness, Vector::Unit(kNearness) / squared(first)},
+        kNearnessDeviation);
 
     const Eigen::LLT<Matrix> solver(information_);
     x_ -= solver.solve(gradient_);
@@ -141,7 +142,8 @@ class Fit {
     const Vec2 bearing_R = line.head<2>().normalized();
     const double age_s = std::max(0.0, newest_s_ - view.camera.time_s);
     const double drift_rad = kDrift_m_per_root_s * std::sqrt(age_s) * x_[kNearness] / distance;
-    const double shared = squared(kAttitude_rad) + squared(kDelay_s * view.camera.turn_rad_s) + squared(drift_rad);
+    const double shared =
+        squared(kAttitude_rad) + squared(kDelay_s * view.camera.turn_rad_s) + squared(drift_rad);
     // A box is no oval, which shows the more the further round it one has gone.
     const double half_width_rad = std::min(0.3, view.box.width() / (2 * view.camera.lens.focal_px()));
     const double corners_rad = 0.3 * std::min(0.5, std::abs(bearing_R.dot(left_R()))) * half_width_rad;
@@ -178,7 +180,8 @@ class Fit {
     Residual past = reach_past(view, back_R, 0.6);
     past.value += x_[kNearness] * range_m;
     past.slope[kNearness] += range_m;
-    const double deviation = 0.04 + 0.5 * x_[kRadius] + kDrift_m_per_root_s * std::sqrt(age_s) * x_[kNearness];
+    const double deviation =
+        0.04 + 0.5 * x_[kRadius] + kDrift_m_per_root_s * std::sqrt(age_s) * x_[kNearness];
     add(past, deviation * std::sqrt(std::max(1.0, std::abs(past.value) / deviation)));
   }
 

@@ -27,7 +27,7 @@ enum Side { kLeft, kRight, kTop, kBottom };
 struct View {
   Camera camera;
   Box box;
-  std::array<bool, 4> cut{};     // By Side: the frame or a nearer object ends the box there.
+  std::array<bool, 4> cut{};      // By Side: the frame or a nearer object ends the box there.
   std::optional<double> depth_m;  // Of the box's middle, along the optical axis.
 };
 

@@ -18,9 +18,18 @@ constexpr double kSample_m = 0.125;
 // Wherever the target is out of the grid, the path goes on in a straight line.
 constexpr double kSidewaysLater = 0.3;
 
-constexpr std::array<std::array<int, 3>, 12> kNeighbours = {{{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0},
-                                                             {0, 0, -1}, {0, 0, 1}, {-1, -1, 0}, {-1, 1, 0},
-                                                             {1, -1, 0}, {1, 1, 0}, {-1, 0, -1}, {-1, 0, 1}}};
+constexpr std::array<std::array<int, 3>, 12> kNeighbours = {{{-1, 0, 0},
+                                                             {1, 0, 0},
+                                                             {0, -1, 0},
+                                                             {0, 1, 0},
+                                                             {0, 0, -1},
+                                                             {0, 0, 1},
+                                                             {-1, -1, 0},
+                                                             {-1, 1, 0},
+                                                             {1, -1, 0},
+                                                             {1, 1, 0},
+                                                             {-1, 0, -1},
+                                                             {-1, 0, 1}}};
 
 }  // namespace
 

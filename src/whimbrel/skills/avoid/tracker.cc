@@ -77,9 +77,9 @@ std::optional<double> depth_in(const Box& box, const Pinhole& lens, const cv::Ma
   std::vector<float> depths_m;
   for (const float down : kShares) {
     for (const float across : kShares) {
-      const float value_m =
-          depth_m.at<float>(std::clamp(static_cast<int>(cells.top + down * cells.height()), 0, depth_m.rows - 1),
-                            std::clamp(static_cast<int>(cells.left + across * cells.width()), 0, depth_m.cols - 1));
+      const float value_m = depth_m.at<float>(
+          std::clamp(static_cast<int>(cells.top + down * cells.height()), 0, depth_m.rows - 1),
+          std::clamp(static_cast<int>(cells.left + across * cells.width()), 0, depth_m.cols - 1));
       if (std::isfinite(value_m) && value_m > 0) depths_m.push_back(value_m);
     }
   }
@@ -166,7 +166,8 @@ std::vector<Placement> Tracker::update(const Camera& camera, const std::vector<D
   doubt_missed(camera, detections);
   std::erase_if(tracks_, [&](const Track& track) {
     const double moved_m = (camera.X_RC.position - track.views.back().camera.X_RC.position).norm();
-    return track.evidence <= 0 || is_refuted(track, camera) || moved_m > (track.placement.sure() ? kRemembered_m : kUnsureRemembered_m);
+    return track.evidence <= 0 || is_refuted(track, camera) ||
+           moved_m > (track.placement.sure() ? kRemembered_m : kUnsureRemembered_m);
   });
   return placements;
 }
