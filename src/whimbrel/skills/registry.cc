@@ -55,7 +55,8 @@ Config skill_options(const Model& model, const std::vector<std::string>& setting
 std::unique_ptr<Skill> make_skill(const std::string& name, std::shared_ptr<const Model> model,
                                   const Goal& goal, const Config& options) {
   check_skill_name(name);
-  if (model && !model->info().skill.empty() && model->info().skill != name) {
+  // A model from `train detect` belongs to no skill, and each skill checks that it can use it.
+  if (model && kSkills.contains(model->info().skill) && model->info().skill != name) {
     throw InputError("{} was trained for '{}', not for '{}'; choose another --model", model->path().string(),
                      model->info().skill, name);
   }
