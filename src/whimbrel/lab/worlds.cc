@@ -6,6 +6,7 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/world/generate/rooms/course.h"
+#include "whimbrel/world/generate/stairs/building.h"
 #include "whimbrel/world/sdf/load.h"
 
 namespace whimbrel {
@@ -14,6 +15,7 @@ namespace {
 std::vector<std::string> generated_kinds() {
   std::vector<std::string> kinds = world_kinds();
   kinds.insert(kinds.end(), room_kinds().begin(), room_kinds().end());
+  kinds.insert(kinds.end(), building_kinds().begin(), building_kinds().end());
   return kinds;
 }
 
@@ -35,6 +37,8 @@ const Photos& photos_in(const std::vector<std::string>& folders) {
 bool is_generated(const std::string& world) { return std::ranges::count(generated_kinds(), world) > 0; }
 
 World open_world(const std::string& world, const Random& stream, const Photos& photos) {
+  if (std::ranges::count(building_kinds(), world) > 0)
+    return generate_building(world, stream.fork("world"), photos).world;
   if (is_generated(world)) return generate_world(world, stream.fork("world"), photos);
   if (fs::exists(world)) return load_sdf(world);
   throw InputError("--world: '{}' is neither an SDF file nor a kind of world; {}", world,

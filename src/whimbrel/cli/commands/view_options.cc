@@ -5,12 +5,14 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/world/generate/rooms/course.h"
+#include "whimbrel/world/generate/stairs/building.h"
 
 namespace whimbrel {
 
 void ViewOptions::declare_world(Arguments& arguments) {
   arguments.text("--world", world,
-                 "town, suburb, airfield, island, grassland, home, office, warehouse, yard, or an SDF file");
+                 "town, suburb, airfield, island, grassland, home, office, warehouse, yard, stairs, storeys, "
+                 "another kind in docs/worlds.md, or an SDF file");
   arguments.text("--light", light, "day, overcast, dusk, night, fog or glare; by default the world's own");
   arguments.texts("--textures", textures, "Folders of photo textures and panoramas to mix in");
   arguments.seed(seed);
@@ -26,6 +28,7 @@ void ViewOptions::declare(Arguments& arguments) {
 
 Pose ViewOptions::X_WC() const {
   if (pose.empty() && std::ranges::count(room_kinds(), world) > 0) return {{0, 0, 1.1}};
+  if (pose.empty() && std::ranges::count(building_kinds(), world) > 0) return {{-1.4, 0, 1.1}};
   if (pose.empty()) return {{-kWorldHalfSizeM, 0, 12}, from_roll_pitch_yaw(0, radians(10), 0)};
   return {{pose[0], pose[1], pose[2]},
           from_roll_pitch_yaw(radians(pose[3]), radians(pose[4]), radians(pose[5]))};

@@ -79,33 +79,6 @@ Building build(Works& works) {
   return building;
 }
 
-std::vector<Lamp> lamps_of(Works& works, const Colour& colour) {
-  std::vector<Lamp> lamps;
-  for (const Point& lamp : works.lamps)
-    lamps.push_back({.position_W = lamp.cast<double>(),
-                     .intensity = colour * works.designer.between(0.6, 2.2),
-                     .glare = 0});
-  return lamps;
-}
-
-Light draw_indoor_light(Works& works, float brightness) {
-  Designer& designer = works.designer;
-  const Colour colour =
-      brightness * designer.vary(designer.chance(0.5) ? Colour(1.1, 0.95, 0.75) : Colour(0.97, 1, 1.03), 0.2);
-  const Colour ambient = colour * designer.between(0.2, 0.55);
-  Light light{.sun = colour * designer.between(0, 0.45),
-              .shadows = false,
-              .ambient_from_sky = ambient,
-              .ambient_from_ground = ambient * designer.between(0.35, 1),
-              .zenith = 1.5F * ambient,
-              .horizon = 1.5F * ambient,
-              .glow = 1};
-  light.towards_sun = designer.any_direction().cast<double>();
-  light.towards_sun.z() = std::abs(light.towards_sun.z());
-  light.lamps = lamps_of(works, colour);
-  return light;
-}
-
 void move(Building& building, const Pose& X_WO, double yaw_rad, int first_object) {
   const auto move_place = [&](Place& place) {
     place = {X_WO * place.position_W, wrap_angle(place.yaw_rad + yaw_rad)};
@@ -153,13 +126,15 @@ BuildingWorld generate_building(const std::string& kind, Random random, const Ph
   std::string& light = building.tags["light"];
   if (building.indoors) {
     light = designer.chance(0.2) ? "dim" : "lit";
-    world.light = stairway::draw_indoor_light(works, light == "dim" ? designer.between(0.05, 0.25) : 1);
+    world.light =
+        generate_indoor_light(world, light == "dim" ? designer.between(0.05, 0.25) : 1, random.fork("light"));
   } else {
     constexpr std::array kLights = {"day",      "day",  "day",   "overcast", "overcast",
                                     "overcast", "dusk", "night", "fog",      "glare"};
     light = designer.pick(kLights);
     world.light = generate_light(light, world, building.up.start.position_W, Vec3(1, 0, 1),
                                  random.fork("light"), photos);
+    world.light.occlusion_m = 0.4F;
   }
   return {std::move(world), std::move(building)};
 }
@@ -181,14 +156,11 @@ Building add_building(World& world, const std::string& kind, const Place& place,
     return object.kind != Kind::kGround && ground.intersects(stairway::footprint_of(object));
   });
   stairway::move(building, X_WO, place.yaw_rad, static_cast<int>(world.objects.size()));
-  for (Object& object : works.objects) {
-    object.X_WO = to_world * object.X_WO;
-    world.objects.push_back(std::move(object));
-  }
-  for (Lamp& lamp : stairway::lamps_of(works, Colour::Ones())) {
-    lamp.position_W = X_WO * lamp.position_W;
-    world.light.lamps.push_back(lamp);
-  }
+  for (Object& object : works.objects) object.X_WO = to_world * object.X_WO;
+  const World added{.objects = std::move(works.objects)};
+  std::ranges::copy(added.objects, std::back_inserter(world.objects));
+  std::ranges::copy(generate_indoor_light(added, 1, random.fork("light")).lamps,
+                    std::back_inserter(world.light.lamps));
   return building;
 }
 

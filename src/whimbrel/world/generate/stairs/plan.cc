@@ -223,7 +223,8 @@ bool overlaps(const Rect& rect, const std::vector<Rect>& others) {
 Plan draw_plan(const std::string& kind, Designer& designer, const BuildingOptions& options, bool entrance) {
   Plan plan{.indoors = kind != "stairs-outdoor", .stacked = kind == "storeys-well"};
   draw_staircases(plan, kind, designer, options);
-  draw_shell(plan, designer, kind == "storeys-apart" || kind == "stairs-none" || !plan.indoors);
+  draw_shell(plan, designer,
+             kind == "storeys-apart" || (kind == "stairs-none" && designer.chance(0.5)) || !plan.indoors);
   draw_floors(plan, designer);
   draw_trips(plan, designer, kind == "stairs-study", entrance);
   return plan;

@@ -43,24 +43,13 @@ Spot any_spot(Designer& designer, const Rect& area) {
   return area.min() + share.cwiseProduct(area.sizes());
 }
 
-Object design_fitting(Designer& designer) {
-  const bool door = designer.chance(0.4);
-  const bool window = !door && designer.chance(0.6);
-  const Spot size = door ? Spot(0.9F, 2.03F) : Spot{designer.between(0.5, 1.8), designer.between(0.5, 1.2)};
-  Model model;
-  add_card(model.add(window ? designer.glowing(designer.card(Pattern::kWindows))
-                            : designer.card(door ? Pattern::kDoor : Pattern::kPoster)),
-           {-size.x() / 2, -0.02F, door ? 0 : 0.95F}, {size.x(), 0, 0}, {0, 0, size.y()}, {0, 0},
-           Spot::Constant(window ? 1.0F / kWindowsPerSide : 1));
-  return model.finish("fitting", Kind::kOther);
-}
-
 void hang_lamps(Works& works, const Floor& floor, const std::vector<Rect>& opening_above) {
-  const Rect area = grown(works.plan.shell, -0.5F);
+  const Rect area = grown(works.plan.shell, -0.55F);
+  const Object lamp = design_ceiling_lamp(works.designer, works.style.setting);
   for (int count = 2 + static_cast<int>(area.volume() / 14); count > 0; --count) {
     const Spot spot = any_spot(works.designer, area);
     if (overlaps(grown(Rect(spot), 0.7F), opening_above)) continue;
-    works.lamps.push_back(lifted(spot, floor.ceiling_m - 0.2F));
+    works.put(lamp, {lifted(spot, floor.ceiling_m)});
   }
 }
 
@@ -69,10 +58,10 @@ void hang_lamps(Works& works, const Floor& floor, const std::vector<Rect>& openi
 void furnish(Works& works, const Floor& floor, const Rect& area, double look_alike_share) {
   Designer& designer = works.designer;
   std::vector<Rect> taken = floor.built;
-  const auto stand = [&](const Object& object, const Frame& frame) {
+  const auto stand = [&](const Object& object, const Frame& frame, bool on_wall = false) {
     const Eigen::AlignedBox3f box = bounds_of(object).cast<float>();
     const Rect rect = frame.rect(box.min().x(), box.max().x(), box.min().y(), box.max().y());
-    const bool flat = (works.plan.indoors && box.sizes().y() < 0.07F) || box.sizes().z() < 0.02F;
+    const bool flat = (on_wall && box.sizes().y() < 0.09F) || box.sizes().z() < 0.02F;
     if (!grown(area, 0.01F).contains(rect) || overlaps(grown(rect, 0.02F), taken) ||
         (!flat && overlaps(rect, floor.ways)) ||
         (works.plan.indoors && floor.z_m + box.max().z() > floor.ceiling_m))
@@ -89,14 +78,17 @@ void furnish(Works& works, const Floor& floor, const Rect& area, double look_ali
     for (float x = designer.between(0.5, gap_m); x < length_m; x += designer.between(0.5, 1.5) * gap_m) {
       const bool alike = designer.chance(look_alike_share);
       if (!alike && !works.plan.indoors) continue;
-      const Object object = alike ? design_look_alike(designer) : design_fitting(designer);
-      if (!stand(object, {wall.at(x), wall.ahead}) || works.plan.indoors) continue;
+      const Object object =
+          alike ? design_look_alike(designer) : design_wall_fitting(designer, works.style.setting);
+      if (!stand(object, {wall.at(x), wall.ahead}, works.plan.indoors) || works.plan.indoors) continue;
       const float half = footprint_of(object).sizes().x() / 2 + 0.2F;
       build_wall(works, wall.rect(x - half, x + half, 0, kWallM), 0, floor.z_m + 2.3F, {});
     }
   }
   for (int count = designer.integer(0, 1 + static_cast<int>(area.volume() / 10)); count > 0; --count) {
-    const Object object = works.plan.indoors ? design_furniture(designer) : design_street_clutter(designer);
+    const Object object = !works.plan.indoors || designer.chance(0.25)
+                              ? design_street_clutter(designer)
+                              : design_indoor_furniture(designer, works.style.setting).object;
     stand(object, {lifted(any_spot(designer, area), floor.z_m),
                    designer.chance(0.5) ? Spot::UnitX() : Spot::UnitY()});
   }

@@ -21,7 +21,7 @@ Surface draw_tread(Designer& designer, bool indoors) {
   if (draw < 0.3) return designer.plain(designer.vary(designer.pick(kWoods), 0.35), designer.between(0, 0.2));
   if (draw < 0.35) return designer.plain(designer.grey(0.012, 0.04), designer.between(0, 0.1));
   if (draw < 0.42) return designer.plain(designer.paint_colour(), designer.between(0, 0.25));
-  if (draw < 0.6) return designer.floor();
+  if (draw < 0.6) return indoor_floor(designer, indoors ? Setting::kOffice : Setting::kWarehouse);
   if (draw < 0.66) return designer.wall();
   return designer.tiled(designer.chance(0.6) ? Pattern::kPlaster : Pattern::kAsphalt,
                         designer.vary(designer.pick(kStones), 0.3));
@@ -136,12 +136,15 @@ class Painter {
 }  // namespace
 
 Style::Style(Designer& designer, const Plan& plan)
-    : wall(designer.wall()),
-      floor(designer.floor()),
-      ceiling(designer.plain(designer.grey(0.55, 0.9))),
+    : setting(plan.indoors ? static_cast<Setting>(designer.integer(0, 4) / 2) : Setting::kYard),
+      wall(indoor_wall(designer, setting)),
+      floor(plan.indoors ? indoor_floor(designer, setting) : designer.floor()),
+      ceiling(indoor_ceiling(designer, setting)),
       tread(draw_tread(designer, plan.indoors)),
       riser(tread) {
-  if (plan.indoors && designer.chance(0.5)) wall = designer.plain(designer.vary(srgb(222, 215, 200), 0.3));
+  for (Surface* surface : {&wall, &floor, &ceiling}) {
+    if (designer.chance(0.04)) *surface = designer.plain(designer.grey(0.015, 0.03));
+  }
   if (designer.chance(0.25))
     riser =
         designer.chance(0.6) ? designer.plain(designer.grey(0.5, 0.9)) : draw_tread(designer, plan.indoors);

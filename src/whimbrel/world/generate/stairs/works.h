@@ -2,6 +2,7 @@
 
 // A building while its plan is being given surfaces, rails and furniture.
 
+#include "whimbrel/world/generate/rooms/interior.h"
 #include "whimbrel/world/generate/stairs/plan.h"
 
 namespace whimbrel::stairway {
@@ -22,6 +23,7 @@ struct StepPicture {
 struct Style {
   Style(Designer& designer, const Plan& plan);
 
+  Setting setting;
   Surface wall;
   Surface floor;
   Surface ceiling;
@@ -49,7 +51,6 @@ struct Works {
   Plan plan;
   Style style;
   std::vector<Object> objects;
-  std::vector<Point> lamps;
 
   void put(Model& model, const std::string& name, Kind kind) { put(model.finish(name, kind), {}); }
   void put(Object object, const Frame& frame);
