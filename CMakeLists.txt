@@ -19,6 +19,8 @@ if(NOT WHIMBREL_ONBOARD)
   add_subdirectory(python)
 endif()
 
+include(cmake/Install.cmake)
+
 if(WHIMBREL_TESTS)
   enable_testing()
   add_subdirectory(tests)

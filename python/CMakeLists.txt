@@ -1,18 +1,27 @@
 find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED PATHS ${Python_SITELIB}/nanobind/cmake)
+find_package(TBB CONFIG REQUIRED)
 
 set(package ${PROJECT_BINARY_DIR}/python/whimbrel)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS binding.cc)
+file(GLOB sources CONFIGURE_DEPENDS binding/*.cc)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(_core PRIVATE whimbrel_lab)
+set_source_files_properties(binding/module.cc PROPERTIES COMPILE_DEFINITIONS WHIMBREL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(_core PRIVATE whimbrel_lab whimbrel_link_relay whimbrel_report TBB::tbb)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 add_dependencies(product _core)
 
 file(MAKE_DIRECTORY ${package})
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/whimbrel whimbrel/*.py* whimbrel/py.typed)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/whimbrel whimbrel/*)
+list(REMOVE_ITEM sources __pycache__)
 foreach(source IN LISTS sources)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/whimbrel/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 
-# The module finds the shipped files beside its own folder, as the program does.
-file(CREATE_LINK ${PROJECT_BINARY_DIR}/share ${PROJECT_BINARY_DIR}/python/share SYMBOLIC)
+# A wheel's root is site-packages.
+set(destination lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
+if(SKBUILD)
+  set(destination .)
+endif()
+install(TARGETS _core DESTINATION ${destination}/whimbrel)
+install(DIRECTORY whimbrel DESTINATION ${destination} PATTERN __pycache__ EXCLUDE)

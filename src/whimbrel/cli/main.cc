@@ -6,15 +6,36 @@
 #include <map>
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
+#include <span>
 
 #include "whimbrel/cli/subcommand.h"
+#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/skills/registry.h"
 
 namespace whimbrel {
 namespace {
 
 constexpr int kJobFailed = 1;
 constexpr int kBadInput = 2;
+
+// What may follow the words typed so far. If nothing is printed, the shell offers files.
+void print_completions(CLI::App& app, const std::vector<std::string>& names, std::span<char*> words) {
+  const std::string typed = words.empty() ? "" : words.back();
+  std::vector<std::string> choices = names;
+  if (words.size() > 1) {
+    choices.clear();
+    const CLI::App* command = app.get_subcommand_no_throw(words[0]);
+    if (command == nullptr) return;
+    for (const CLI::Option* option : command->get_options()) {
+      if (typed.starts_with('-') && option->nonpositional()) choices.push_back(option->get_name());
+      if (words.size() == 2 && !typed.starts_with('-') && lower_case(option->get_name()).starts_with("skill")) choices = skill_names();
+    }
+  }
+  for (const std::string& choice : choices) {
+    if (choice.starts_with(typed)) fmt::println("{}", choice);
+  }
+}
 
 int run(int argc, char** argv) {
   CLI::App app("Teaches a multirotor to fly by sight.", "whimbrel");
@@ -34,6 +55,10 @@ int run(int argc, char** argv) {
     arguments.flag("--json", json, "Print the result as one JSON document");
     arguments.integer("--threads", threads, 1, 4096, "The most threads to work on");
     names.push_back(registration.name);
+  }
+  if (argc > 1 && std::string_view(argv[1]) == "--complete") {
+    print_completions(app, names, {argv + 2, argv + argc});
+    return 0;
   }
   if (argc > 1 && argv[1][0] != '-' && !commands.contains(argv[1])) {
     throw InputError("there is no command '{}'; {}", argv[1], suggest(argv[1], names));

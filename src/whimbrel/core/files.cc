@@ -49,13 +49,17 @@ void refuse_overwrite(const fs::path& result, bool overwrite) {
   throw InputError("{} exists already; choose another --out, or pass --overwrite", result.string());
 }
 
-// Under Python this code is in a module, and the program is the interpreter.
+// This code is in the program, the library or the Python module, and each lies somewhere below the prefix.
 fs::path program_folder() {
   static const char kHere = 0;
   Dl_info symbol;
   link_map* object = nullptr;
   dladdr1(&kHere, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
-  return fs::canonical(*object->l_name != 0 ? object->l_name : "/proc/self/exe").parent_path();
+  const fs::path own = fs::canonical(*object->l_name != 0 ? object->l_name : "/proc/self/exe").parent_path();
+  for (fs::path prefix = own; prefix.has_relative_path(); prefix = prefix.parent_path()) {
+    if (fs::is_directory(prefix / "share" / "whimbrel")) return prefix / "bin";
+  }
+  return own;
 }
 
 fs::path resource_folder(std::string_view name) {

@@ -20,6 +20,10 @@ SkillMaker skill_maker(const std::string& skill, const std::string& model,
   };
 }
 
+SkillMaker skill_maker(const std::string& skill, const Job& job) {
+  return job.pilot ? job.pilot : skill_maker(skill, job.model, job.settings);
+}
+
 int Tally::count(Outcome outcome) const {
   return static_cast<int>(std::ranges::count(flights, outcome, &FlightRecord::outcome));
 }

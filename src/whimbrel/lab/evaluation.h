@@ -12,12 +12,15 @@
 
 namespace whimbrel {
 
-using SkillMaker = std::function<std::shared_ptr<Skill>(const Goal&)>;
+
 using Measures = std::map<std::string, double>;
 
 // Makes the skill from a model file, with the options stored in it changed by `settings`.
 SkillMaker skill_maker(const std::string& skill, const std::string& model,
                        const std::vector<std::string>& settings);
+
+// The job's own pilot, or else its model.
+SkillMaker skill_maker(const std::string& skill, const Job& job);
 
 struct Campaign {
   const Lab& lab;

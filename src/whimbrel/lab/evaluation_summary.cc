@@ -21,6 +21,7 @@ std::string for_shell(const std::string& word) {
 
 std::string replay_command(const std::string& skill, const Job& job, const ScenarioRequest& request,
                            size_t flight) {
+  if (job.pilot) return "";
   std::string command = fmt::format("whimbrel fly {} --seed {} --flight {}", skill, request.seed, flight);
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) command += fmt::format(" {} {}", option, for_shell(value));

@@ -19,6 +19,8 @@ namespace whimbrel {
 // Gives the RGB image that another simulator's camera sees from a pose. It is called from one thread.
 using CameraSource = std::function<cv::Mat(const Pose& X_WC, const Pinhole& lens)>;
 
+using SkillMaker = std::function<std::shared_ptr<Skill>(const Goal&)>;
+
 // What the command line asked for. What is empty comes from the recipe.
 struct Job {
   Config recipe;
@@ -35,6 +37,7 @@ struct Job {
   std::string init;  // A model to start from.
 
   std::string model;  // The model to fly: a path, or a skill's name.
+  SkillMaker pilot;  // A user's own, which `evaluate` flies instead.
   std::optional<int> flights;
   std::vector<std::string> settings;  // KEY=VALUE changes to the skill's options.
   std::vector<std::string> compare;   // Baselines or other models, flown in the same scenarios.

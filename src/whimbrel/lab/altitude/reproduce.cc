@@ -104,7 +104,7 @@ std::vector<Table> study_tables(const std::vector<Experiment>& experiments,
 Summary reproduce(const Job& job) {
   std::vector<std::string> sidestepping = job.settings;
   sidestepping.emplace_back("pass=around");
-  const SkillMaker over = skill_maker("altitude", job.model, job.settings);
+  const SkillMaker over = skill_maker("altitude", job);
   const SkillMaker around = skill_maker("altitude", job.model, sidestepping);
   const Random random = evaluation_stream(job.seed, 0).fork("study");
   std::vector<Experiment> experiments = study_experiments(random);

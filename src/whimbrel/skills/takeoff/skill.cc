@@ -89,47 +89,58 @@ class ByAutopilot : public Takeoff {
 
 class ByPolicy : public Takeoff {
  public:
-  ByPolicy(std::shared_ptr<const Model> model, const Goal& goal, const Options& options)
+  ByPolicy(TakeoffPolicy policy, const Goal& goal, const Options& options)
       : Takeoff(goal, options),
-        model_(std::move(model)),
+        policy_(std::move(policy)),
         wiring_(make_wiring(options)),
-        discrete_(options.control == Options::Control::kDiscrete),
-        inputs_(wiring_->inputs()) {
-    model_->require(ModelInfo::Kind::kPolicy);
-    if (model_->info().input_size.width != wiring_->inputs() ||
-        std::ssize(model_->act(inputs_)) != wiring_->outputs()) {
-      throw InputError(
-          "{} was trained for another kind of control; leave `control` and `rotors` as they were",
-          model_->path().string());
-    }
-  }
+        actions_(options.control == Options::Control::kDiscrete ? 1 : wiring_->outputs()),
+        inputs_(wiring_->inputs()) {}
 
  private:
   Command steer(const Observation& observation, const Vec3& aim_W, const Vec2& /*sidestep_W*/) override {
     if (!std::exchange(begun_, true)) wiring_->begin(*observation.estimate, observation.airborne);
     wiring_->sense(*observation.estimate, aim_W, inputs_);
-    std::vector<float> action = model_->act(inputs_);
-    if (discrete_) action = {static_cast<float>(std::ranges::max_element(action) - action.begin())};
+    const std::vector<float> action = policy_(inputs_);
+    if (action.size() != actions_) throw InputError("the action must hold {} numbers, not {}", actions_, action.size());
     Command command;
     wiring_->act(action, command);
     return command;
   }
 
-  std::shared_ptr<const Model> model_;
+  TakeoffPolicy policy_;
   std::unique_ptr<Wiring> wiring_;
-  bool discrete_;
+  size_t actions_;
   std::vector<float> inputs_;
   bool begun_ = false;
 };
 
+TakeoffPolicy policy_of(std::shared_ptr<const Model> model, const Options& options) {
+  model->require(ModelInfo::Kind::kPolicy);
+  const std::unique_ptr<Wiring> wiring = make_wiring(options);
+  if (model->info().input_size.width != wiring->inputs() ||
+      std::ssize(model->act(std::vector<float>(wiring->inputs()))) != wiring->outputs()) {
+    throw InputError("{} was trained for another kind of control; leave `control` and `rotors` as they were",
+                     model->path().string());
+  }
+  return [model = std::move(model), discrete = options.control == Options::Control::kDiscrete](const std::vector<float>& inputs) {
+    std::vector<float> action = model->act(inputs);
+    if (discrete) action = {static_cast<float>(std::ranges::max_element(action) - action.begin())};
+    return action;
+  };
+}
+
 }  // namespace
 }  // namespace takeoff
+
+std::unique_ptr<Skill> make_takeoff_by_policy(TakeoffPolicy policy, const Goal& goal, const Config& options) {
+  return std::make_unique<takeoff::ByPolicy>(std::move(policy), goal, takeoff::Options::parse(options));
+}
 
 std::unique_ptr<Skill> make_takeoff_skill(std::shared_ptr<const Model> model, const Goal& goal,
                                           const Config& options) {
   const takeoff::Options parsed = takeoff::Options::parse(options);
   if (parsed.by_autopilot) return std::make_unique<takeoff::ByAutopilot>(goal, parsed);
-  return std::make_unique<takeoff::ByPolicy>(std::move(model), goal, parsed);
+  return std::make_unique<takeoff::ByPolicy>(takeoff::policy_of(std::move(model), parsed), goal, parsed);
 }
 
 }  // namespace whimbrel

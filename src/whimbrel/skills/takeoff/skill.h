@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "whimbrel/core/config.h"
@@ -13,5 +14,10 @@ class Model;
 // target if that is elsewhere, and holds there.
 std::unique_ptr<Skill> make_takeoff_skill(std::shared_ptr<const Model> model, const Goal& goal,
                                           const Config& options);
+
+// From the observations of the take-off's environment to its action.
+using TakeoffPolicy = std::function<std::vector<float>(const std::vector<float>&)>;
+
+std::unique_ptr<Skill> make_takeoff_by_policy(TakeoffPolicy policy, const Goal& goal, const Config& options);
 
 }  // namespace whimbrel

@@ -1,30 +1,13 @@
-#include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "whimbrel/core/error.h"
+#include "binding.h"
 #include "whimbrel/lab/takeoff/environment.h"
 
-namespace whimbrel {
+namespace whimbrel::binding {
 namespace {
 
-namespace nb = nanobind;
-using namespace nb::literals;
 using takeoff::TakeoffEnvironment;
-
-template <class Value>
-using Array = nb::ndarray<Value, nb::c_contig, nb::device::cpu>;
-
-template <class Value>
-std::span<Value> span_of(const Array<Value>& array, int size, const char* name) {
-  if (array.size() != static_cast<size_t>(size))
-    throw InputError("{} must hold {} numbers, not {}", name, size, array.size());
-  return {array.data(), array.size()};
-}
 
 void construct(TakeoffEnvironment* self, int copies, uint64_t seed, const std::string& recipe,
                const std::string& airframe, std::optional<double> wind_m_s) {
@@ -44,7 +27,8 @@ void restart(TakeoffEnvironment& self, int copy, const Array<float>& row) {
 void step(TakeoffEnvironment& self, const Array<const float>& actions, const Array<float>& rows,
           const Array<float>& rewards, const Array<uint8_t>& endings) {
   const Environment::Sizes sizes = self.sizes();
-  const auto chosen = span_of(actions, sizes.copies * sizes.actions, "actions");
+  const size_t copies = sizes.copies;
+  const auto chosen = span_of(actions, copies * sizes.actions, "actions");
   for (const float action : chosen) {
     if (!std::isfinite(action) ||
         (sizes.choices > 0 && (action < 0 || action >= static_cast<float>(sizes.choices)))) {
@@ -52,8 +36,29 @@ void step(TakeoffEnvironment& self, const Array<const float>& actions, const Arr
     }
   }
   auto* ended = reinterpret_cast<Environment::Ending*>(span_of(endings, sizes.copies, "endings").data());
-  self.step(chosen, span_of(rows, sizes.copies * sizes.row(), "rows"),
+  self.step(chosen, span_of(rows, copies * sizes.row(), "rows"),
             span_of(rewards, sizes.copies, "rewards"), {ended, endings.size()});
+}
+
+// Gymnasium's way: a copy that ended at the last step ignores its action and starts again. All copies share
+// each step of the physics, so it takes that step too, and is then put back at the start.
+void advance(TakeoffEnvironment& self, const Array<const float>& actions, const Array<float>& rows,
+             const Array<float>& rewards, const Array<uint8_t>& endings) {
+  const size_t copies = self.sizes().copies;
+  const size_t width = self.sizes().row();
+  const std::span<float> all = span_of(rows, copies * width, "rows");
+  const std::span<uint8_t> ended = span_of(endings, copies, "endings");
+  std::vector<int> restarting;
+  for (int copy = 0; copy < std::ssize(ended); ++copy) {
+    if (ended[copy] != 0) restarting.push_back(copy);
+  }
+  for (const int copy : restarting) self.restart(copy, all.subspan(copy * width, width));
+  step(self, actions, rows, rewards, endings);
+  for (const int copy : restarting) {
+    self.restart(copy, all.subspan(copy * width, width));
+    rewards.data()[copy] = 0;
+    ended[copy] = 0;
+  }
 }
 
 nb::list take_finished(TakeoffEnvironment& self) {
@@ -66,8 +71,7 @@ nb::list take_finished(TakeoffEnvironment& self) {
 
 }  // namespace
 
-NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
-  const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
+void bind_takeoff(nb::module_& module) {
   const auto size = [](int Environment::Sizes::* which) {
     return [which](const TakeoffEnvironment& self) { return self.sizes().*which; };
   };
@@ -79,8 +83,9 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
       .def_prop_ro("actions", size(&Environment::Sizes::actions))
       .def_prop_ro("choices", size(&Environment::Sizes::choices))
       .def("restart", restart, "copy"_a, "row"_a.noconvert())
-      .def("step", step, "actions"_a, "rows"_a.noconvert(), "rewards"_a.noconvert(), "endings"_a.noconvert())
+      .def("step", step, "actions"_a, "rows"_a.noconvert(), "rewards"_a.noconvert(), "endings"_a.noconvert(), WithoutGil())
+      .def("advance", advance, "actions"_a, "rows"_a.noconvert(), "rewards"_a.noconvert(), "endings"_a.noconvert(), WithoutGil())
       .def("take_finished", take_finished);
 }
 
-}  // namespace whimbrel
+}  // namespace whimbrel::binding

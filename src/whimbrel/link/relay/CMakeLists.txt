@@ -1,0 +1,1 @@
+whimbrel_library(link_relay PUBLIC whimbrel_link_camera)
