@@ -50,6 +50,15 @@ TEST(Building, EveryKindCanBeWalkedAndMatchesItsTruth) {
   }
 }
 
+TEST(Building, TheNarrowestAndWidestStairsFindRoomOnEveryFloor) {
+  for (int seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    auto [world, building] =
+        generate_building("storeys-apart", Random(seed, "width"), {}, {.width_m = seed % 4 == 0 ? 3 : 1});
+    expect_true_to_its_world(building, Scene(std::move(world)));
+  }
+}
+
 TEST(Building, TheStudysStaircaseHasItsMeasures) {
   const Building building = generate_building("stairs-study", Random(1, "test")).building;
   ASSERT_EQ(building.flights.size(), 1);

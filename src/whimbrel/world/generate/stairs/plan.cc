@@ -61,11 +61,13 @@ Staircase place_apart(Designer& designer, const Measures& measures, const Stairc
   std::vector<Rect> taken = below.opening(0);
   for (Rect& rect : taken) rect = grown(rect, kWallM);
   const std::array<Spot, 4> headings = {Spot::UnitX(), Spot::UnitY(), -Spot::UnitX(), -Spot::UnitY()};
+  // A U arrives beside its own opening, and leaves no more room than half its width.
+  const float free_m = std::min(0.8F, below.width_m / 2);
   while (true) {
     const Frame from{arrival, designer.pick(headings)};
     const float ahead_m = designer.between(2.2, 7);
     Staircase stairs(measures, {from.at(ahead_m, ahead_m * designer.between(-0.7, 0.7)), from.ahead});
-    std::vector<Rect> needed = way_between(arrival, stairs.feet[0].at(-1), 0.8F);
+    std::vector<Rect> needed = way_between(arrival, stairs.feet[0].at(-1), free_m);
     needed.push_back(approach_of(stairs, 1.8F));
     const std::vector<Rect> own = stairs.opening(0);
     if (!any_overlap(needed, taken) && !any_overlap(own, taken) && !overlaps(arrival_of(below, 2), own))
