@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "whimbrel/core/config_value.h"
+#include "whimbrel/core/csv.h"
 #include "whimbrel/core/random.h"
-#include "whimbrel/data/csv.h"
 #include "whimbrel/data/layout.h"
 
 namespace whimbrel {

@@ -44,6 +44,13 @@ size_t collect_worlds(const DatasetWriter& writer, uint64_t seed, int count, int
   return writer.finish();
 }
 
+void check_classifier_recipe(const Config& recipe, int class_count) {
+  recipe.allow_keys({"name", "skill", "credits", "camera", "collect", "network", "train", "fly", "eval"});
+  recipe["eval"].allow_keys({"flights"});
+  if (recipe["eval"]["flights"]) recipe["eval"]["flights"].integer(1, 1'000'000);
+  check_training_recipe(recipe, class_count);
+}
+
 Summary train_and_score_classifier(const Job& job, const std::string& skill) {
   const TrainedModel trained =
       train_supervised({job.recipe, skill, job.data, job.out, job.init, job.epochs, job.seed, job.overwrite});

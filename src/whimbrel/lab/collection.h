@@ -19,6 +19,9 @@ size_t collect_worlds(const DatasetWriter& writer, uint64_t seed, int count, int
                       const std::function<void(SampleGroup& group, int wanted)>& fill,
                       bool in_parallel = true);
 
+// So that a slip in the last section does not show only after the first has run for an hour.
+void check_classifier_recipe(const Config& recipe, int class_count);
+
 // Trains on `job.data`, and scores the model on its test split.
 Summary train_and_score_classifier(const Job& job, const std::string& skill);
 

@@ -20,7 +20,8 @@ class FlyStraight : public Skill {
     const Vec2 to_target_W = goal_.target_W - p_W.head<2>();
     const bool there = to_target_W.norm() < 0.5;
     const double rise_m = (there ? goal_.target_height_m.value_or(p_W.z()) : *height_m_) - p_W.z();
-    if (std::abs(rise_m) > 0.1 && climb_m_ != 0) return {VelocityCommand{{0, 0, std::clamp(rise_m, -1.0, 1.0)}}};
+    if (std::abs(rise_m) > 0.1 && climb_m_ != 0)
+      return {VelocityCommand{{0, 0, std::clamp(rise_m, -1.0, 1.0)}}};
     if (there) return {.state = Decision::State::kArrived};
     const Vec2 velocity_W = std::min(goal_.speed_m_s, to_target_W.norm()) * to_target_W.normalized();
     return {VelocityCommand{{velocity_W.x(), velocity_W.y(), 0}}};
@@ -54,8 +55,10 @@ class Comparison {
       summary.text += fmt::format(", {} {}", label_of(measure), row.back());
     }
     table_.rows.push_back(row);
-    nlohmann::ordered_json item{
-        {"name", name}, {"success_rate", tally.success_rate()}, {"collisions", collisions}};
+    nlohmann::ordered_json item{{"name", name},
+                                {"success_rate", tally.success_rate()},
+                                {"collisions", collisions},
+                                {"flown_km", tally.flown_km()}};
     item.update(nlohmann::ordered_json(means));
     summary.json[key_].push_back(item);
   }
@@ -98,7 +101,8 @@ Summary evaluate_and_compare(const Lab& lab, const std::string& skill, const Job
                     job.flights.value_or(flights), measure};
   campaign.request.seed = job.seed;
   const Needs needs = campaign.make_skill({})->needs();
-  baselines.emplace("straight", [&](Campaign& other) { other.make_skill = fly_straight(needs.launch_height_m); });
+  baselines.emplace("straight",
+                    [&](Campaign& other) { other.make_skill = fly_straight(needs.launch_height_m); });
   baselines.emplace("blank", [](Campaign& other) { other.request.blank_camera = true; });
   // A wrong name is refused before the flights, not after them.
   for (const std::string& name : job.compare) {
@@ -111,6 +115,7 @@ Summary evaluate_and_compare(const Lab& lab, const std::string& skill, const Job
   const Tally tally = fly_campaign(campaign);
   Summary summary = summarise(campaign, tally, skill, job);
   campaign.request.speed_m_s = job.scenario.speed_m_s.value_or(needs.usual_speed_m_s);
+  summary.json["flown_km"] = tally.flown_km();
   summary.json["speed_m_s"] = *campaign.request.speed_m_s;
   if (!job.compare.empty()) {
     Comparison comparison("On the same routes", "pilot", "compared", tally);

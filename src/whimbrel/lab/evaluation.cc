@@ -30,6 +30,12 @@ int Tally::count(Outcome outcome) const {
 
 double Tally::success_rate() const { return count(Outcome::kReached) / static_cast<double>(flights.size()); }
 
+double Tally::flown_km() const {
+  double sum_m = 0;
+  for (const FlightRecord& flight : flights) sum_m += flight.flown_m;
+  return sum_m / 1000;
+}
+
 Measures Tally::mean_measures() const {
   Measures means;
   for (const FlightRecord& flight : flights) {
@@ -52,6 +58,9 @@ Tally fly_campaign(const Campaign& campaign) {
     const bool measured = trial.outcome == Outcome::kReached && campaign.measure;
     tally.flights[flight] = {trial.outcome, trial.cause, scenario.tags,
                              measured ? campaign.measure(scenario, trial) : Measures{}};
+    for (size_t i = 1; i < trial.track.size(); ++i)
+      tally.flights[flight].flown_m +=
+          (trial.track[i].X_WB.position - trial.track[i - 1].X_WB.position).head<2>().norm();
     progress.advance();
   };
   tbb::parallel_for(

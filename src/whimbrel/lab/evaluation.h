@@ -38,6 +38,7 @@ struct FlightRecord {
   std::string cause;
   std::map<std::string, std::string> tags;
   Measures measures;
+  double flown_m = 0;  // Over the ground.
 };
 
 struct Tally {
@@ -45,6 +46,7 @@ struct Tally {
 
   int count(Outcome outcome) const;
   double success_rate() const;
+  double flown_km() const;
   Measures mean_measures() const;
 };
 

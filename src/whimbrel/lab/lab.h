@@ -43,6 +43,8 @@ struct Job {
   std::vector<std::string> compare;   // Baselines or other models, flown in the same scenarios.
   std::vector<double> speeds_m_s;     // Also fly the scenarios at each of these.
   ScenarioRequest scenario;           // Its seed and flight number are set for each flight.
+
+  std::function<void(const Observation&, const Decision&)> film;  // For one flight of `reproduce`.
 };
 
 struct Summary {

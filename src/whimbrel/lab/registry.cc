@@ -5,6 +5,7 @@
 #include "whimbrel/lab/avoid/lab.h"
 #include "whimbrel/lab/lab.h"
 #include "whimbrel/lab/takeoff/lab.h"
+#include "whimbrel/lab/trail/lab.h"
 #include "whimbrel/skills/registry.h"
 
 namespace whimbrel {
@@ -14,6 +15,7 @@ const Lab& find_lab(const std::string& skill) {
       {"altitude", altitude_lab},
       {"avoid", avoid_lab},
       {"takeoff", takeoff_lab},
+      {"trail", trail_lab},
   };
   check_skill_name(skill);
   return kLabs.at(skill)();

@@ -21,8 +21,6 @@ Plot learning_curve(const TrainingRecord& record, const std::string& title, cons
   return {.title = title, .x_label = "epoch", .y_label = unit, .series = {train, validation}};
 }
 
-namespace {
-
 Section learning_curves(const TrainingRecord& record) {
   const Metrics& last = record.epochs.back().validation;
   const Headlines headlines{{{fmt::format("{:.1f}%", 100 * last.accuracy), "validation accuracy"},
@@ -40,8 +38,6 @@ Section learning_curves(const TrainingRecord& record) {
         learning_curve(record, "Error of the values", "mean absolute", &Metrics::value_error));
   return section;
 }
-
-}  // namespace
 
 void make_output_folder(const fs::path& out) {
   std::error_code error;

@@ -28,6 +28,7 @@ void make_output_folder(const fs::path& out);
 int thread_count();
 Plot learning_curve(const TrainingRecord& record, const std::string& title, const std::string& unit,
                     double Metrics::* metric);
+Section learning_curves(const TrainingRecord& record);
 
 struct Score {
   struct Item {

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/world/generate/forest/forest.h"
 #include "whimbrel/world/generate/rooms/course.h"
 #include "whimbrel/world/generate/stairs/building.h"
 #include "whimbrel/world/sdf/load.h"
@@ -16,6 +17,7 @@ std::vector<std::string> generated_kinds() {
   std::vector<std::string> kinds = world_kinds();
   kinds.insert(kinds.end(), room_kinds().begin(), room_kinds().end());
   kinds.insert(kinds.end(), building_kinds().begin(), building_kinds().end());
+  kinds.emplace_back(kForest);
   return kinds;
 }
 
@@ -39,6 +41,7 @@ bool is_generated(const std::string& world) { return std::ranges::count(generate
 World open_world(const std::string& world, const Random& stream, const Photos& photos) {
   if (std::ranges::count(building_kinds(), world) > 0)
     return generate_building(world, stream.fork("world"), photos).world;
+  if (world == kForest) return generate_forest({}, stream.fork("world"), photos).world;
   if (is_generated(world)) return generate_world(world, stream.fork("world"), photos);
   if (fs::exists(world)) return load_sdf(world);
   throw InputError("--world: '{}' is neither an SDF file nor a kind of world; {}", world,

@@ -26,6 +26,16 @@ uint32_t filtered(const Texture& texture, const Vector2f& uv, float squared_span
   return texture.sample(uv.x(), uv.y(), level);
 }
 
+// The overlay shows where its share exceeds its own alpha, which so frays its edge.
+uint32_t overlaid(uint32_t under, uint32_t over, float share) {
+  const auto weight =
+      static_cast<uint32_t>(std::clamp(1024 * share - 3 * static_cast<float>(over >> 24), 0.F, 256.F));
+  const auto mixed = [&](uint32_t mask) {
+    return (((under & mask) * (256 - weight) + (over & mask) * weight) >> 8) & mask;
+  };
+  return 0xff000000 | mixed(0xff00ff) | mixed(0xff00);
+}
+
 // What the pixels that see one triangle share.
 struct Face {
   std::array<unsigned, 3> id = {RTC_INVALID_GEOMETRY_ID, RTC_INVALID_GEOMETRY_ID, RTC_INVALID_GEOMETRY_ID};
@@ -58,6 +68,12 @@ struct Face {
     }
     uv_area_per_m2 = std::abs(uv_per_u.x() * uv_per_v.y() - uv_per_u.y() * uv_per_v.x()) * inverse_length /
                      part->volume_scale;
+  }
+
+  float overlay_share(float u, float v) const {
+    const auto& shares = part->mesh->overlay_shares;
+    const auto [a, b, c] = *corners;
+    return shares.empty() ? 0 : (1 - u - v) * shares[a] + u * shares[b] + v * shares[c];
   }
 
   Vector3f smooth_normal_W(float u, float v) const {
@@ -103,6 +119,8 @@ void fill_pixel(const Shot& shot, const Hits& hits, int lane, Face& face, Tile& 
   const float squared_span = face.uv_area_per_m2 * pixel_area * depth * depth / (std::abs(facing) + 1e-3F);
   uint32_t texel = material.albedo ? filtered(*material.albedo, uv, squared_span) : kWhite;
   if (material.cut_out) texel |= 0xff000000;
+  if (const float share = material.overlay ? face.overlay_share(u, v) : 0; share > 0)
+    texel = overlaid(texel, filtered(*material.overlay, uv, squared_span), share);
   tile.texel[pixel] = texel;
   const float scale = material.stain_scale;
   tile.stain[pixel] =

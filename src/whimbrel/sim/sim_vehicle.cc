@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/sim/sonar.h"
 
 namespace whimbrel {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 constexpr double kStepS = 0.005;
 constexpr int kStepsPerEstimate = 2;
 constexpr double kEstimateStepS = kStepsPerEstimate * kStepS;
+constexpr int kStepsPerPing = 20;
 constexpr double kUsualRangeM = 40;
 constexpr double kLaunchClimbMS = 2;
 constexpr double kTouchdownMS = 0.5;
@@ -41,16 +43,17 @@ SimVehicle::SimVehicle(std::shared_ptr<const Scene> scene, const Pose& start, co
       range_random_(random.fork("range")),
       range_noise_m_(options.noise.range_m),
       max_range_m_(range_of(options)),
+      has_sonar_(options.range_forward),
       mode_(body_.on_ground() ? Mode::kDisarmed : Mode::kCommanded),
       estimate_(estimator_.estimate(0, body_.state())),
       target_{body_.state().X_WB.rotation, body_.thrust_over_weight()} {
   autopilot_.reset(estimate_, target_);
   if (options.lidar) lidar_.emplace(options.lidar_options, random.fork("lidar"));
   if (options.camera) {
-    camera_.emplace(MountedCamera::Options{*options.camera, options.X_BC, options.frames_per_s,
-                                           options.camera_delay_s, options.light, options.blank_camera,
-                                           options.depth_camera},
-                    random.fork("camera"));
+    camera_.emplace(
+        MountedCamera::Options{*options.camera, options.X_BC, options.frames_per_s, options.camera_delay_s,
+                               options.light, options.blank_camera, options.depth_camera},
+        random.fork("camera"));
     camera_->expose(body_, estimate_.X_WB);
   }
 }
@@ -78,6 +81,11 @@ void SimVehicle::step() {
   estimate_ = estimator_.estimate(body_.time_s(), body_.state());
   if (camera_) camera_->expose(body_, estimate_.X_WB);
   if (lidar_) lidar_->follow(body_.time_s(), body_.state().X_WB, estimate_.X_WB);
+  if (has_sonar_ && steps_ % kStepsPerPing == 1) {
+    const Random noise = range_random_.fork("ping", steps_);
+    ping_ = {body_.time_s(), ping_forward(body_.scene(), body_.state().X_WB, range_noise_m_, noise),
+             kSonarRangeM, estimate_.X_WB};
+  }
 }
 
 void SimVehicle::steer() {
@@ -104,7 +112,7 @@ VelocityCommand SimVehicle::descent() const {
 }
 
 Observation SimVehicle::observe() {
-  Observation observation{.time_s = now_s_, .estimate = estimate_};
+  Observation observation{.time_s = now_s_, .estimate = estimate_, .range_forward = ping_};
   observation.airborne = !body_.on_ground() && !body_.collision();
   if (camera_) observation.frame = camera_->newest(body_);
   if (lidar_) observation.scan = lidar_->newest(body_.scene());

@@ -72,6 +72,8 @@ class SimVehicle : public Vehicle {
   Random range_random_;
   double range_noise_m_;
   double max_range_m_;
+  bool has_sonar_;
+  std::optional<Range> ping_;
 
   Mode mode_;
   double now_s_ = 0;

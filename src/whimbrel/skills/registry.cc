@@ -8,6 +8,7 @@
 #include "whimbrel/skills/altitude/skill.h"
 #include "whimbrel/skills/avoid/skill.h"
 #include "whimbrel/skills/takeoff/skill.h"
+#include "whimbrel/skills/trail/skill.h"
 
 namespace whimbrel {
 namespace {
@@ -16,6 +17,7 @@ const std::map<std::string, SkillFactory> kSkills = {
     {"altitude", make_altitude_skill},
     {"avoid", make_avoid_skill},
     {"takeoff", make_takeoff_skill},
+    {"trail", make_trail_skill},
 };
 
 // "a.b=2" is the YAML "a: {b: 2}".

@@ -25,6 +25,7 @@ Json describe(const Observation& seen) {
     json["age"] = seen.time_s - estimate->time_s;
   }
   if (seen.battery_fraction) json["battery"] = *seen.battery_fraction;
+  if (seen.range_forward) json["range_forward"] = seen.range_forward->distance_m;
   if (seen.range_down) json["range"] = std::min(seen.range_down->distance_m, 1e9);
   return json;
 }

@@ -304,6 +304,7 @@ def test_shadow_sends_no_command(link, firmware):
     peer, pilot = link(firmware, shadow=True, armed=True, position=[0.0, 0.0, -5.0])
     seen = pilot("wait", 3)
     assert seen["airborne"] and seen["age"] < 0.05 and seen["range"] == approx(5.1)
+    assert seen["range_forward"] == approx(0.33)
     assert "shadowed" in pilot.attempt("launch", 2)["error"]
     pilot("move", 1, 0, 0, 1)
     pilot("land")

@@ -1,7 +1,10 @@
 #include "whimbrel/cli/commands/job_options.h"
+#include "whimbrel/report/video.h"
 
 namespace whimbrel {
 namespace {
+
+constexpr const char* kVideoFile = "video.mp4";
 
 class Reproduce : public Subcommand {
  public:
@@ -20,11 +23,20 @@ class Reproduce : public Subcommand {
     Job& job = options_.job;
     const Lab& lab = options_.prepare();
     if (job.out.empty()) job.out = fs::path("runs") / ("reproduce-" + options_.skill);
-    refuse_overwrite(job.out / "report.html", job.overwrite);
+    for (const char* result : {"report.html", kVideoFile}) refuse_overwrite(job.out / result, job.overwrite);
     Summary trained;
     if (job.model.empty() && options_.recipe != "default") trained = options_.make_model();
     job.data = photos_;
+    const fs::path video_file = job.out / kVideoFile;
+    FlightVideo video(video_file, true);
+    job.film = [&](const Observation& observation, const Decision& decision) {
+      video.add(observation, decision);
+    };
     Summary summary = lab.reproduce(job);
+    if (video.finish()) {
+      summary.json["video"] = video_file.string();
+      summary.text += "\nwrote " + video_file.string();
+    }
     if (!trained.json.empty()) summary.json["training"] = trained.json;
     summary.sections.insert(summary.sections.end(), trained.sections.begin(), trained.sections.end());
     return options_.finish("The " + options_.skill + " study, reproduced", summary);

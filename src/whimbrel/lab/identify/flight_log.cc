@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "whimbrel/core/csv.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
-#include "whimbrel/data/csv.h"
 
 namespace whimbrel::identify {
 namespace {

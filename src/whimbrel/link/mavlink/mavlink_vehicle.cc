@@ -132,6 +132,7 @@ Observation MavlinkVehicle::observe() {
   Observation observation{.time_s = now_s(),
                           .estimate = vehicle().estimate(),
                           .range_down = vehicle().range_down(),
+                          .range_forward = vehicle().range_forward(),
                           .battery_fraction = vehicle().battery_fraction,
                           .airborne = vehicle().airborne(),
                           .control = let_go_   ? Control::kPilot
@@ -139,6 +140,7 @@ Observation MavlinkVehicle::observe() {
                                                : Control::kOurs};
   if (observation.estimate) observation.estimate->X_WB.position += *origin_W_;
   if (observation.range_down) observation.range_down->X_WB.position += *origin_W_;
+  if (observation.range_forward) observation.range_forward->X_WB.position += *origin_W_;
   return observation;
 }
 

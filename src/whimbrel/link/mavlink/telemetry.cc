@@ -111,12 +111,14 @@ void Telemetry::read_attitude(uint32_t boot_ms, const NedAttitude& attitude, con
 
 void Telemetry::read_range(const mavlink_distance_sensor_t& range) {
   const double stamp_s = range.time_boot_ms * 1e-3;
-  if (range.orientation != MAV_SENSOR_ROTATION_PITCH_270 || !position_ || !attitude_) return;
-  if (range_ && stamp_s < range_->time_s) return;
+  const bool down = range.orientation == MAV_SENSOR_ROTATION_PITCH_270;
+  if ((!down && range.orientation != MAV_SENSOR_ROTATION_NONE) || !position_ || !attitude_) return;
+  std::optional<Range>& newest = down ? range_down_ : range_forward_;
+  if (newest && stamp_s < newest->time_s) return;
   // Rangefinders report a missing echo as zero, as their limit or more, or as a signal quality of one.
   const bool echo =
       range.current_distance > 0 && range.current_distance < range.max_distance && range.signal_quality != 1;
-  range_ = {stamp_s, echo ? range.current_distance * 0.01 : std::numeric_limits<double>::infinity(),
+  newest = {stamp_s, echo ? range.current_distance * 0.01 : std::numeric_limits<double>::infinity(),
             range.max_distance * 0.01, pose_at(stamp_s)};
 }
 
@@ -137,8 +139,7 @@ std::optional<Estimate> Telemetry::estimate() const {
   return Estimate{sync_.to_ours(stamp_s), pose_at(stamp_s), position_->rate, attitude_->rate};
 }
 
-std::optional<Range> Telemetry::range_down() const {
-  std::optional<Range> range = range_;
+std::optional<Range> Telemetry::on_our_clock(std::optional<Range> range) const {
   if (range) range->time_s = std::min(heard_s, sync_.to_ours(range->time_s));
   return range;
 }

@@ -19,7 +19,8 @@ class Telemetry {
   void read(const mavlink_message_t& message, double now_s);
 
   std::optional<Estimate> estimate() const;
-  std::optional<Range> range_down() const;
+  std::optional<Range> range_down() const { return on_our_clock(range_down_); }
+  std::optional<Range> range_forward() const { return on_our_clock(range_forward_); }
   bool airborne() const;
 
   const Firmware& firmware;
@@ -50,11 +51,13 @@ class Telemetry {
   void read_attitude(uint32_t boot_ms, const NedAttitude& attitude, const Frd& rates);
   void read_range(const mavlink_distance_sensor_t& range);
   Pose pose_at(double boot_time_s) const;
+  std::optional<Range> on_our_clock(std::optional<Range> range) const;
 
   TimeSync sync_;
   std::optional<Stamped<Vec3>> position_;
   std::optional<Stamped<Quat>> attitude_;
-  std::optional<Range> range_;  // On the autopilot's clock.
+  std::optional<Range> range_down_;  // These two are on the autopilot's clock.
+  std::optional<Range> range_forward_;
   std::optional<bool> landed_;
   double ground_z_ = 0;
   int64_t count_ = 0;  // The sequence number, unwrapped.

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "whimbrel/world/sdf/export_files.h"
+#include "whimbrel/world/sdf/overlay.h"
 #include "whimbrel/world/shapes.h"
 
 namespace whimbrel {
@@ -155,7 +156,7 @@ fs::path export_sdf(const World& world, const fs::path& folder) {
     const Object& object = world.objects[id];
     const bool empty =
         std::ranges::all_of(*object.shape, [](const Mesh& mesh) { return mesh.triangles.empty(); });
-    if (!empty) add_model(node, object, id, files);
+    if (!empty) add_model(node, without_overlays(object), id, files);
   }
   std::ostringstream text;
   document.save(text, "  ");

@@ -2,6 +2,7 @@
 #include "whimbrel/cli/fly/options.h"
 #include "whimbrel/cli/fly/recorder.h"
 #include "whimbrel/core/config_value.h"
+#include "whimbrel/core/csv.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/flight/phases.h"
 #include "whimbrel/infer/model.h"
@@ -10,6 +11,23 @@
 
 namespace whimbrel {
 namespace {
+
+std::vector<Vec2> read_route(const fs::path& file, const std::string& skill) {
+  if (skill != "trail")
+    throw InputError("--route is for `trail`, which has forks to choose at; leave it out");
+  std::vector<Vec2> route_W;
+  for (const CsvRow& row : read_csv_numbers(file, {"x", "y"}, "begin it with the line x,y")) {
+    const Vec2 point_W(row.values.data());
+    if (!(point_W.norm() < 1e6))
+      throw InputError("{}:{}: give both x and y, in metres east and north", file.string(), row.line);
+    if (route_W.empty() || (point_W - route_W.back()).norm() > 1) route_W.push_back(point_W);
+  }
+  if (route_W.size() < 2)
+    throw InputError(
+        "{}: a route needs two points that are metres apart; x and y are metres east and north, not degrees",
+        file.string());
+  return route_W;
+}
 
 class Fly : public Subcommand {
  public:
@@ -21,6 +39,8 @@ class Fly : public Subcommand {
                    "sim, gz://MODEL, udp://HOST:PORT, tcp://HOST:PORT or serial://DEVICE:BAUD");
     arguments.numbers("--start", route_.start, 3, 3, "X,Y,Z in metres east, north and up");
     arguments.numbers("--target", route_.target, 2, 3, "X,Y,Z, or X,Y to let the skill choose its height");
+    arguments.path("--route", route_file_,
+                   "A rough map for choosing at forks: a CSV file with columns x and y");
     arguments.number("--speed", route_.speed_m_s, 0.05, 40, "Cruising speed, m/s");
     arguments.seed(route_.seed);
     arguments.path("--out", out_, "The folder for track.csv, report.html and the log");
@@ -42,6 +62,7 @@ class Fly : public Subcommand {
     check_skill_name(route_.skill);
     if (arm_ && shadow_) throw InputError("--shadow sends no command, so it cannot --arm; choose one");
     Recorder::check_folder(out_, overwrite_);
+    if (!route_file_.empty()) route_W_ = read_route(route_file_, route_.skill);
     model_ = std::make_shared<const Model>(model_name_.empty() ? route_.skill : model_name_);
     skill_options_ = skill_options(*model_, settings_);
     needs_ = skill({})->needs();
@@ -50,7 +71,8 @@ class Fly : public Subcommand {
   }
 
  private:
-  std::shared_ptr<Skill> skill(const Goal& goal) const {
+  std::shared_ptr<Skill> skill(Goal goal) const {
+    if (!route_W_.empty()) goal.route_W = route_W_;
     return make_skill(route_.skill, model_, goal, skill_options_);
   }
 
@@ -120,6 +142,8 @@ class Fly : public Subcommand {
   }
 
   Route route_;
+  fs::path route_file_;
+  std::vector<Vec2> route_W_;
   std::string model_name_;
   std::vector<std::string> settings_;
   std::string url_ = "sim";

@@ -10,15 +10,16 @@ std::pair<TrailMap, Surface> grow(World& world, const ForestOptions& options, co
   TrailMap map = forest::lay_trails(options, random.fork("trails"));
   const forest::Ground ground(map, options, random.fork("hills"));
   for (Trail& trail : map.trails) {
-    for (Trail::Station& station : trail.stations) station.point_W.z() = ground.at(station.point_W.head<2>()).z();
+    for (Trail::Station& station : trail.stations)
+      station.point_W.z() = ground.at(station.point_W.head<2>()).z();
   }
   Designer designer(random.fork("look"), photos);
   const forest::Look look = forest::design_look(designer, options.plain, photos);
   std::vector<Object> objects = forest::plant_woods(designer, look, map, ground, options);
   objects.push_back(ground.build(map, look.floor, options.plain, random.fork("floor")));
 
-  const Eigen::Affine3d X_WF =
-      Eigen::Translation3d(options.start.position_W) * Eigen::AngleAxisd(options.start.yaw_rad, Vec3::UnitZ());
+  const Eigen::Affine3d X_WF = Eigen::Translation3d(options.start.position_W) *
+                               Eigen::AngleAxisd(options.start.yaw_rad, Vec3::UnitZ());
   for (Object& object : objects) {
     object.X_WO = X_WF.cast<float>();
     world.objects.push_back(std::move(object));
@@ -52,7 +53,8 @@ Light generate_forest_light(const std::string& kind, const Vec3& from_W, const V
   light.ambient_from_sky *= shade * Colour(1, 1, 0.85F);
   // Sunlit leaves glow from below.
   light.ambient_from_ground *= 1.2F * shade;
-  light.visibility_m = kind == "fog" ? random.log_uniform(22, 90) : std::min(light.visibility_m, random.log_uniform(400, 3000));
+  light.visibility_m = kind == "fog" ? random.log_uniform(22, 90)
+                                     : std::min(light.visibility_m, random.log_uniform(400, 3000));
   return light;
 }
 

@@ -12,13 +12,15 @@ constexpr const char* kForest = "forest";  // Its name for `--world`.
 
 struct ForestOptions {
   // The trail starts here, on this heading, and never turns more than 80 degrees from it. The forest reaches
-  // about 32 m to each side of its trails. Its hills come down to this height at its rim and the trail's ends.
+  // about 32 m to each side of its trails. Its hills come down to this height at its rim and the trail's
+  // ends.
   Place start;
-  double length_m = 300;          // Along the trail.
-  bool open_ends = false;         // Nothing grows behind the start or beyond the end, so one can fly in and out.
-  bool misleading_forks = false;  // Otherwise the right way at each fork is the one that points nearer the end.
-  bool plain = false;             // Like a hand-written SDF world: flat colours, few trees and sharp corners.
-  double spacing_m = 45;          // The mean distance between logs or low branches; twice that between forks.
+  double length_m = 300;   // Along the trail.
+  bool open_ends = false;  // Nothing grows behind the start or beyond the end, so one can fly in and out.
+  bool misleading_forks =
+      false;              // Otherwise the right way at each fork is the one that points nearer the end.
+  bool plain = false;     // Like a hand-written SDF world: flat colours, few trees and sharp corners.
+  double spacing_m = 45;  // The mean distance between logs or low branches; twice that between forks.
 };
 
 // Adds a forest to a world whose ground is level and clear there.

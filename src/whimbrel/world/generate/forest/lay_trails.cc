@@ -77,8 +77,8 @@ bool try_fork(TrailMap& map, int fork, const ForestOptions& options, Random& ran
   walker.wind(Trail::steps(random.uniform(28, 40)), away_rad, radians(25), 8, random);
   Trail& branch = walker.trail;
   const double end_rad = main.yaw_rad(fork, map.end);
-  const double worse_rad = std::abs(wrap_angle(branch.yaw_rad(0, kChord) - end_rad)) -
-                           std::abs(wrap_angle(onward_rad - end_rad));
+  const double worse_rad =
+      std::abs(wrap_angle(branch.yaw_rad(0, kChord) - end_rad)) - std::abs(wrap_angle(onward_rad - end_rad));
   if ((!options.misleading_forks && worse_rad < radians(25)) || !keeps_apart(branch, map)) return false;
   wear(branch, main.at(fork).width_m * random.log_uniform(0.7, 1.3), options.plain, random);
   branch.fork = fork;

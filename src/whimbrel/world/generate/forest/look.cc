@@ -27,7 +27,9 @@ cv::Mat4b tinted(const std::shared_ptr<const Texture>& texture, const Colour& co
 }
 
 // Noise at the scales of leaves and of tufts.
-cv::Mat1f patches(Designer& designer, int cells) { return Canvas(designer.fork("patches", designer.bits())).noise(cells, cells, 0.85); }
+cv::Mat1f patches(Designer& designer, int cells) {
+  return Canvas(designer.fork("patches", designer.bits())).noise(cells, cells, 0.85);
+}
 
 struct Palette {
   Palette(Designer& designer, Season season) {
@@ -63,6 +65,10 @@ Surface design_floor(Designer& designer, const Palette& palette, bool snow, cons
                                                              {kHedge, palette.litter}}};
   const auto& [pattern, hue] = designer.pick(treads);
   cv::Mat4b trail = paint(pattern, designer.vary(hue * level / hue.mean(), 0.15));
+  if (pattern == kHedge) {  // Trodden leaves are broken and flattened.
+    cv::resize(cv::repeat(trail, 2, 2), trail, trail.size(), 0, 0, cv::INTER_AREA);
+    cv::addWeighted(trail, 0.6, cv::Mat4b(trail.size(), cv::mean(trail)), 0.4, 0, trail);
+  }
   floor.copyTo(trail, patches(designer, 32) > designer.uniform(0.9, 2.5));
   cv::Mat1b raggedness;
   patches(designer, 8).convertTo(raggedness, CV_8U, 55, 128);
@@ -79,8 +85,9 @@ Surface design_plain_floor(Designer& designer, const Palette& palette) {
   const auto flat = [&](Pattern pattern, const Colour& colour) {
     return tinted(designer.chance(0.4) ? pick_texture(pattern, designer) : nullptr, colour);
   };
-  const Colour floor =
-      designer.chance(0.15) ? designer.any_colour() : designer.vary(designer.chance(0.75) ? palette.green : palette.litter, 0.9);
+  const Colour floor = designer.chance(0.15)
+                           ? designer.any_colour()
+                           : designer.vary(designer.chance(0.75) ? palette.green : palette.litter, 0.9);
   const Colour hue = designer.vary(designer.chance(0.7) ? srgb(150, 118, 80) : srgb(150, 148, 142), 0.7);
   const float gain = designer.between(1.3, 3);
   cv::Mat4b trail = flat(kSoil, hue * floor.mean() / hue.mean() * (designer.chance(0.7) ? gain : 1 / gain));
@@ -104,7 +111,8 @@ Surface design_bough(Designer& designer, Pattern pattern, const Colour& colour) 
     cv::multiply(spray, cv::Scalar(shade, shade, shade, 1), spray);
     cv::Mat1b alpha;
     cv::extractChannel(spray, alpha, 3);
-    const cv::Point corner((kSide - side) / 2 + cvRound(middle.x()), (kSide - side) / 2 + cvRound(middle.y()));
+    const cv::Point corner((kSide - side) / 2 + cvRound(middle.x()),
+                           (kSide - side) / 2 + cvRound(middle.y()));
     spray.copyTo(image(cv::Rect(corner, spray.size())), alpha > 127);
   }
   surface.material.albedo = std::make_shared<Texture>(image);
@@ -120,29 +128,33 @@ Look design_look(Designer& designer, bool plain, const Photos& photos) {
   const auto leaf = [&] {
     static const std::array kTurned = {srgb(200, 156, 50), srgb(182, 98, 40), srgb(146, 70, 44)};
     if (winter) return designer.vary(srgb(104, 86, 68), 0.4);
-    return designer.vary(season == Season::kAutumn && designer.chance(0.7) ? designer.pick(kTurned) : palette.green, 0.4);
+    return designer.vary(
+        season == Season::kAutumn && designer.chance(0.7) ? designer.pick(kTurned) : palette.green, 0.4);
   };
   const auto solid = [&](Pattern pattern, const Colour& colour) {
     return plain && designer.chance(0.7) ? designer.plain(colour) : designer.tiled(pattern, colour);
   };
   const Pattern foliage = winter ? kTwigs : kLeaves;
   const bool snow = winter && designer.chance(0.35);
-  return {.floor = plain ? design_plain_floor(designer, palette) : design_floor(designer, palette, snow, photos),
-          .bark = solid(kBark, designer.vary(srgb(96, 80, 64), 0.6)),
-          .pale_bark = solid(kRock, designer.vary(srgb(200, 194, 180), 0.3)),
-          .pole = solid(kBark, designer.vary(srgb(164, 136, 100), 0.5)),
-          .rock = solid(kRock, designer.vary(srgb(128, 124, 116), 0.5)),
-          .thicket = solid(kHedge, 0.3F * (leaf() + palette.green)),
-          .boughs = {design_bough(designer, foliage, leaf()), design_bough(designer, foliage, leaf())},
-          .needles = designer.card(kNeedles, designer.leaf_colour(true)),
-          .leaves = designer.card(designer.chance(0.7) ? foliage : kLeaves, leaf()),
-          .cover = {designer.card(kFrond, designer.vary(designer.chance(0.7) ? palette.green : palette.litter, 0.4)),
-                    designer.card(kBlades, designer.vary(1.3F * palette.green, 0.4)), designer.card(foliage, leaf())},
-          .trees_per_m2 = plain ? designer.log_uniform(0.002, 0.06) : designer.uniform(0.03, 0.1),
-          .bushes_per_m2 = plain ? 0 : designer.log_uniform(0.008, 0.07),
-          .cover_per_m2 = plain ? 0 : designer.log_uniform(0.1, snow ? 0.3 : 1.3),
-          .conifer_share = std::clamp(designer.uniform(-0.4, 1.2), 0.0, 1.0),
-          .pale_share = designer.chance(0.25) ? designer.uniform(0.4, 0.9) : designer.uniform(0.03, 0.2)};
+  return {
+      .floor = plain ? design_plain_floor(designer, palette) : design_floor(designer, palette, snow, photos),
+      .bark = solid(kBark, designer.vary(srgb(96, 80, 64), 0.6)),
+      .pale_bark = solid(kRock, designer.vary(srgb(200, 194, 180), 0.3)),
+      .pole = solid(kBark, designer.vary(srgb(164, 136, 100), 0.5)),
+      .rock = solid(kRock, designer.vary(srgb(128, 124, 116), 0.5)),
+      .thicket = solid(kHedge, 0.3F * (leaf() + palette.green)),
+      .boughs = {design_bough(designer, foliage, leaf()), design_bough(designer, foliage, leaf())},
+      .needles = designer.card(kNeedles, designer.leaf_colour(true)),
+      .leaves = designer.card(designer.chance(0.7) ? foliage : kLeaves, leaf()),
+      .cover = {designer.card(kFrond,
+                              designer.vary(designer.chance(0.7) ? palette.green : palette.litter, 0.4)),
+                designer.card(kBlades, designer.vary(1.3F * palette.green, 0.4)),
+                designer.card(foliage, leaf())},
+      .trees_per_m2 = plain ? designer.log_uniform(0.002, 0.06) : designer.uniform(0.03, 0.1),
+      .bushes_per_m2 = plain ? 0 : designer.log_uniform(0.008, 0.07),
+      .cover_per_m2 = plain ? 0 : designer.log_uniform(0.1, snow ? 0.3 : 1.3),
+      .conifer_share = std::clamp(designer.uniform(-0.4, 1.2), 0.0, 1.0),
+      .pale_share = designer.chance(0.25) ? designer.uniform(0.4, 0.9) : designer.uniform(0.03, 0.2)};
 }
 
 }  // namespace whimbrel::forest

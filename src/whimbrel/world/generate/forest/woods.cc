@@ -41,7 +41,8 @@ struct Woods {
   }
 
   // At random spots between these distances from the trails, thicker in some parts than in others.
-  void strew(double per_m2, double nearest_m, double farthest_m, const std::function<void(const Vec2&)>& add) {
+  void strew(double per_m2, double nearest_m, double farthest_m,
+             const std::function<void(const Vec2&)>& add) {
     const Waves thickness(designer, 10, 60);
     const Eigen::AlignedBox2d& area = ground.bounds();
     for (auto i = static_cast<int>(2 * per_m2 * area.volume()); i > 0; --i) {
@@ -81,7 +82,8 @@ struct Woods {
       const Point out = level(2.4 * i + radius_m * 100);
       if (conifer) {
         const float length_m = 3.2F - 2 * share;
-        const Point side = 0.8F * length_m * (out.cross(kUp) + designer.between(-0.6, 0.6) * kUp).normalized();
+        const Point side =
+            0.8F * length_m * (out.cross(kUp) + designer.between(-0.6, 0.6) * kUp).normalized();
         add_card(needles, root - side / 2, side, length_m * (out - designer.between(0.1, 0.5) * kUp));
       } else {
         const Point middle = root + designer.between(0.8, 2.2) * out + kUp;
@@ -132,15 +134,17 @@ struct Woods {
   // The spot beside a station at which a thing of this radius is just out of the way.
   std::optional<Vec2> beside(const Trail& trail, int station, double side, double radius_m) {
     const double out_m = std::max(kLeastRoomM, trail.at(station).width_m / 2 + 0.2) + radius_m;
-    const Vec2 spot = trail.spot(station) + side * (out_m + designer.uniform(0.02, 0.6)) *
-                                                direction_of(trail.yaw_rad(station - 1, station + 1) + kPi / 2);
+    const Vec2 spot =
+        trail.spot(station) + side * (out_m + designer.uniform(0.02, 0.6)) *
+                                  direction_of(trail.yaw_rad(station - 1, station + 1) + kPi / 2);
     return room_m(spot) >= radius_m ? std::optional(spot) : std::nullopt;
   }
 
   void add_crossing(const Trail& trail, int index, Mesh& log, Mesh& limb, Mesh& leaves) {
     const Trail::Station& station = trail.at(index);
     const double side = designer.chance(0.5) ? 1 : -1;
-    const Vec2 across = side * direction_of(trail.yaw_rad(index - 1, index + 1) + designer.uniform(1.2, 1.94));
+    const Vec2 across =
+        side * direction_of(trail.yaw_rad(index - 1, index + 1) + designer.uniform(1.2, 1.94));
     const double half_m = std::max(kLeastRoomM, station.width_m / 2) + designer.uniform(0.6, 1.2);
     const Vec2 root = trail.spot(index) + half_m * across;
     const Point middle = station.point_W.cast<float>();
@@ -159,7 +163,8 @@ struct Woods {
       add_cylinder(limb, axis + half, axis - 0.8F * half, 1.2F * radius_m, 0.7F * radius_m, 6);
       for (int i = designer.integer(7, 14); i > 0; --i) {
         const float size_m = designer.between(0.5, 0.9);
-        const Point at = axis + designer.between(-0.9, 0.7) * half + (0.6F * size_m + designer.between(0, 0.3)) * kUp;
+        const Point at =
+            axis + designer.between(-0.9, 0.7) * half + (0.6F * size_m + designer.between(0, 0.3)) * kUp;
         add_spray(leaves, at, size_m, designer.any_direction());
       }
     }
@@ -172,7 +177,8 @@ struct Woods {
     Mesh& leaves = branches.add(look.leaves);
     for (const Trail& trail : map.trails) {
       for (int i = 0; i <= trail.last(); ++i) {
-        if (trail.at(i).hurdle_m > 0 || std::isfinite(trail.at(i).headroom_m)) add_crossing(trail, i, log, limb, leaves);
+        if (trail.at(i).hurdle_m > 0 || std::isfinite(trail.at(i).headroom_m))
+          add_crossing(trail, i, log, limb, leaves);
         if (!designer.chance(0.025)) continue;
         const float radius_m = designer.between(0.05, 0.14);
         if (const auto spot = beside(trail, i, designer.chance(0.5) ? 1 : -1, radius_m)) {
@@ -219,9 +225,9 @@ std::vector<Object> plant_woods(Designer& designer, const Look& look, const Trai
   woods.line_trails();
   woods.fill();
   std::vector<Object> objects = {
-      woods.cover.finish("ground cover", Kind::kOther), woods.trees.finish("trees", Kind::kTree),
-      woods.bushes.finish("a bush", Kind::kOther),      woods.poles.finish("poles", Kind::kPole),
-      woods.rocks.finish("a rock", Kind::kOther),       woods.logs.finish("a log", Kind::kOther),
+      woods.cover.finish("ground cover", Kind::kOther),   woods.trees.finish("trees", Kind::kTree),
+      woods.bushes.finish("a bush", Kind::kOther),        woods.poles.finish("poles", Kind::kPole),
+      woods.rocks.finish("a rock", Kind::kOther),         woods.logs.finish("a log", Kind::kOther),
       woods.branches.finish("a low branch", Kind::kOther)};
   objects.front().solid = false;
   std::erase_if(objects, [](const Object& object) { return object.shape->empty(); });

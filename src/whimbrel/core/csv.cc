@@ -1,4 +1,4 @@
-#include "whimbrel/data/csv.h"
+#include "whimbrel/core/csv.h"
 
 #include <algorithm>
 #include <charconv>

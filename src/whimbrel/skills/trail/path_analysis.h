@@ -1,0 +1,50 @@
+#pragma once
+
+// Judges what is seen by the track so far and the map: it rejects U-turns and chooses at forks.
+
+#include <vector>
+
+#include "whimbrel/skills/skill.h"
+#include "whimbrel/skills/trail/sight.h"
+
+namespace whimbrel::trail {
+
+// A line on the map, from beside the vehicle through each ring.
+using Way = std::array<Vec2, kRingsM.size() + 1>;
+
+// The direction from a point to where the way, carried on straight if need be, is this far from it.
+double bearing_along(const Way& way, const Vec2& from_W, double distance_m);
+
+class PathAnalysis {
+ public:
+  explicit PathAnalysis(Goal goal) : goal_(std::move(goal)) {}
+
+  void note_position(const Vec3& p_WB);
+
+  // The direction in which the vehicle has been going; at first, the map's.
+  double onward_rad() const;
+
+  // The way to take. Empty if no trail is in sight, or if it leads back.
+  std::optional<Way> choose(const Sight& sight, double least_belief);
+
+  // For when the trail has ended: plans to go back to the last fork and take its other way or, failing that,
+  // a few metres for another look. Returns false if both have been tried.
+  bool plan_retreat();
+
+  // The next point of the track to go back to. Empty once the retreat is over.
+  std::optional<Vec3> retreat_point(const Vec3& p_WB);
+
+ private:
+  double guide_rad(const Vec2& p_W) const;
+  bool prefers_left(const Way& left, const Way& right, const Vec2& p_W) const;
+
+  Goal goal_;
+  std::vector<Vec3> track_W_;  // At even steps, less what was flown back along.
+  std::vector<Vec2> dead_ends_W_;
+  size_t route_leg_ = 0;
+  std::optional<size_t> fork_;  // These index the track.
+  size_t retreat_to_ = 0;
+  std::optional<Vec2> looked_again_W_;
+};
+
+}  // namespace whimbrel::trail
