@@ -102,7 +102,7 @@ void add_flight(const SkillMaker& make_skill, const Job& job, Summary& summary) 
 }  // namespace
 
 Summary reproduce(const Job& job) {
-  const SkillMaker make_skill = skill_maker("trail", job.model, job.settings);
+  const SkillMaker make_skill = skill_maker("trail", job);
   make_skill({});  // A model that is not the trail's is refused at once.
   const Model model(job.model.empty() ? "trail" : job.model);
   Summary summary;

@@ -9,6 +9,7 @@ namespace {
 constexpr double kApproachM = 4;  // From here it flies straight to the target.
 constexpr double kCoastM = 3.5;   // It follows a remembered way this far.
 constexpr double kStandoffM = 1;
+constexpr double kAsideM = 0.7;
 constexpr double kBrakingMS2 = 4;
 constexpr double kSpeedingUpMS2 = 1.6;
 constexpr double kReactionS = 0.35;
@@ -153,8 +154,8 @@ Pilot::Move Pilot::retreat() {
 Pilot::Move Pilot::probe() {
   const double yaw_rad = blocked_rad_ + radians(kProbeDeg.at(look_)) * (blocks_here_ % 2 == 0 ? 1 : -1);
   if (looks_along(yaw_rad, 0.6)) {
-    if (veto_.clear_m(p_WB_, yaw_rad, *time_s_) > 2.2) {
-      blocked_rad_ = yaw_rad;
+    if (veto_.clear_m(p_WB_, yaw_rad, *time_s_) > 1.9) {
+      detour_rad_ = yaw_rad;
       enter(Mode::kSidestepping);
     } else if (look_ == kProbeDeg.size()) {
       enter(Mode::kSearching);
@@ -164,12 +165,16 @@ Pilot::Move Pilot::probe() {
   return hover(yaw_rad, "looking for a way round");
 }
 
+// Out to the side, then on past it.
 Pilot::Move Pilot::sidestep() {
-  if ((p_WB_.head<2>() - blocked_at_W_).norm() > 1.3) {
+  const Vec2 moved_W = p_WB_.head<2>() - blocked_at_W_;
+  const Vec2 along_W = direction_of(blocked_rad_);
+  if (std::abs(along_W.x() * moved_W.y() - along_W.y() * moved_W.x()) > kAsideM) detour_rad_ = blocked_rad_;
+  if (moved_W.dot(along_W) > kStandoffM + 0.5) {
     last_seen_from_W_ = p_WB_.head<2>();
     enter(way_ ? Mode::kFollowing : Mode::kSearching);
   }
-  return {blocked_rad_, std::min(goal_.speed_m_s, 0.8), blocked_rad_, "going round"};
+  return {detour_rad_, std::min(goal_.speed_m_s, 0.7), detour_rad_, "going round"};
 }
 
 // It flies only where it faces, and no faster than lets it stop short of an echo. Held up, it tries lower

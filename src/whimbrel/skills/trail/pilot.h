@@ -67,6 +67,7 @@ class Pilot {
   double looked_s_ = 0;  // ...and for how long.
   double blocked_s_ = 0;
   double blocked_rad_ = 0;
+  double detour_rad_ = 0;
   Vec2 blocked_at_W_ = Vec2::Constant(1e9);
   int blocks_here_ = 0;
 };
