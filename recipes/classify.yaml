@@ -1,9 +1,11 @@
-# `train classify`: a small network for your own class folders. docs/training.md explains the keys.
+# `train classify --network small`: a small network that needs no download. docs/training.md explains the keys.
 format: 1
 name: default
 skill: classify
 
 camera: {width: 96, height: 96}
+
+data: {refit: true}
 
 network:
   layers:
@@ -20,9 +22,9 @@ network:
 train:
   epochs: 40
   batch_size: 32
-  learning_rate: 0.005
   weight_decay: 0.05
   label_smoothing: 0.05
-  # Hue and flips are left alone, since a class may be a colour or a direction.
+  # Hue is left alone, and flips mostly are, since a class may be a colour or a direction.
   augment: {chance: 0.9, brightness: 0.5, contrast: 0.4, gamma: 0.3, colour: 0.1, saturation: 0.3,
-            blur_px: 0.8, noise: 0.03, vignette: 0.3}
+            blur_px: 0.8, noise: 0.03, vignette: 0.3,
+            zoom: 0.25, aspect: 0.15, shift: 0.08, rotate_deg: 8, flip: auto}

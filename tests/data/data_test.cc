@@ -128,11 +128,7 @@ TEST(Dataset, AClassMayBeCalledTrain) {
   const TemporaryFolder folder;
   for (int i = 0; i < 10; ++i) folder.write(fmt::format("train/{}.pgm", i), kPixel);
   for (int i = 0; i < 2; ++i) folder.write(fmt::format("bus/{}.pgm", i), kPixel);
-  Dataset dataset = Dataset::open(folder.path());
-  EXPECT_THAT(dataset.classes, ElementsAre("bus", "train"));
-  dataset.ensure_validation();
-  EXPECT_EQ(dataset.train.size(), 9);
-  EXPECT_THAT(dataset.val.at(2).file, testing::EndsWith("train/9.pgm"));
+  EXPECT_THAT(Dataset::open(folder.path()).classes, ElementsAre("bus", "train"));
 }
 
 TEST(Augmentation, ChangesOnlyWhatIsAskedFor) {

@@ -123,6 +123,12 @@ def test_threads_and_streaming_change_nothing_but_the_seed_does(whimbrel, data, 
     assert record("seeded", "", "--seed", 1) != expected
 
 
+def test_geometry_is_left_alone_where_there_are_depth_labels(whimbrel, data, model):
+    whimbrel.run(*training(whimbrel, data, "out", "augment: {zoom: 1, shift: 0.3, rotate_deg: 90}"))
+    records = [json.loads((out / "training.json").read_text()) for out in [whimbrel.folder / "out", model.parent]]
+    assert records[0]["epochs"] == records[1]["epochs"]
+
+
 def test_a_killed_run_resumes_to_the_same_model(whimbrel, data):
     whimbrel.run(*training(whimbrel, data, "whole", "epochs: 40"))
     command = training(whimbrel, data, "killed", "epochs: 40")
@@ -177,6 +183,7 @@ def test_broken_images_are_skipped_counted_and_named(whimbrel, data):
     (photos / "none/text.png").write_text("not a picture")
     (photos / "none/.DS_Store").write_text("junk")
     command = ["train", "classify", "--data", photos, "--epochs", 1, "--out", "out", "--overwrite"]
+    command += ["--network", "small"]
     done = whimbrel.run(*command, "--json")
     assert {"samples": 30, "skipped": 2}.items() <= json.loads(done.stdout).items()
     assert "empty.JPG" in done.stderr and "text.png" in done.stderr
@@ -229,7 +236,7 @@ def test_bad_input_is_refused_with_its_cause(whimbrel, data, model):
     assert "no file or folder" in whimbrel.refusal("predict", model, "missing.jpg")
     assert "neither an image nor a video" in whimbrel.refusal("predict", model, "cut.onnx")
     assert "no class folders" in whimbrel.refusal("score", model, "--data", data / "val/none")
-    assert "two class folders" in whimbrel.refusal("train", "classify", "--data", "single", "--out", "out")
+    assert "two class folders" in whimbrel.refusal("train", "classify", "--data", "single", "--network", "small", "--out", "out")
     assert "out.yaml:2: train.epoch: unknown key" in whimbrel.refusal(
         *training(whimbrel, data, "out", "epoch: 3")
     )

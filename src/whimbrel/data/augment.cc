@@ -99,7 +99,8 @@ void add_vignette_and_noise(const Augmentation& strength, cv::Mat& rgb, Random& 
 
 Augmentation Augmentation::parse(const Config& config) {
   config.allow_keys({"chance", "brightness", "contrast", "gamma", "colour", "saturation", "hue_deg",
-                     "grey_chance", "blur_px", "sharpen", "noise", "vignette", "flip"});
+                     "grey_chance", "blur_px", "sharpen", "noise", "vignette", "flip", "zoom", "aspect",
+                     "shift", "rotate_deg", "flip_vertical"});
   Augmentation strength;
   config.read("chance", strength.chance, 0, 1);
   config.read("brightness", strength.brightness, 0, 10);
@@ -114,6 +115,11 @@ Augmentation Augmentation::parse(const Config& config) {
   config.read("noise", strength.noise, 0, 1);
   config.read("vignette", strength.vignette, 0, 0.95);
   config.read("flip", strength.flip);
+  config.read("zoom", strength.zoom, 0, 3);
+  config.read("aspect", strength.aspect, 0, 3);
+  config.read("shift", strength.shift, 0, 0.5);
+  config.read("rotate_deg", strength.rotate_deg, 0, 180);
+  config.read("flip_vertical", strength.flip_vertical);
   return strength;
 }
 
@@ -128,6 +134,23 @@ void Augmentation::change_colours(cv::Mat& rgb, Random& random) const {
     cv::cvtColor(rgb, grey, cv::COLOR_RGB2GRAY);
     cv::cvtColor(grey, rgb, cv::COLOR_GRAY2RGB);
   }
+}
+
+void Augmentation::warp(const cv::Mat& rgb, cv::Mat& out, bool keeps_sides, Random& random) const {
+  if ((zoom + aspect + shift + rotate_deg == 0 && !flip_vertical) || !random.chance(chance))
+    return rgb.copyTo(out);
+  const double scale = draw_gain(zoom, random);
+  const double widening = std::sqrt(draw_gain(aspect, random));
+  const double angle = random.uniform(-1, 1) * rotate_deg * kPi / 180;
+  const double up = flip_vertical && random.chance(0.5) ? -1 : 1;
+  const cv::Matx22d map = cv::Matx22d(std::cos(angle), -std::sin(angle), std::sin(angle), std::cos(angle)) *
+                          cv::Matx22d(scale * widening, 0, 0, up * scale / widening);
+  const cv::Vec2d centre((rgb.cols - 1) / 2.0, (rgb.rows - 1) / 2.0);
+  cv::Vec2d offset = centre - map * centre;
+  offset[1] += random.uniform(-1, 1) * shift * rgb.rows;
+  if (!keeps_sides) offset[0] += random.uniform(-1, 1) * shift * rgb.cols;
+  cv::warpAffine(rgb, out, cv::Matx23d(map(0, 0), map(0, 1), offset[0], map(1, 0), map(1, 1), offset[1]),
+                 rgb.size(), cv::INTER_LINEAR, cv::BORDER_REFLECT);
 }
 
 LabelledImage mirrored(const LabelledImage& image) {
@@ -150,6 +173,14 @@ std::vector<std::optional<int>> mirrored_classes(const std::vector<std::string>&
     twins.push_back(twin == classes.end() ? std::nullopt : std::optional<int>(twin - classes.begin()));
   }
   return twins;
+}
+
+bool has_sides(const std::vector<std::string>& classes) {
+  int label = 0;
+  return std::ranges::any_of(mirrored_classes(classes), [&](std::optional<int> twin) {
+    const int own = label++;
+    return twin.value_or(own) != own;
+  });
 }
 
 }  // namespace whimbrel

@@ -15,7 +15,7 @@ namespace whimbrel {
 struct Augmentation {
   static Augmentation parse(const Config& config);
 
-  double chance = 1;  // That an image's colours change at all.
+  double chance = 1;  // That an image's colours change at all, and likewise its geometry.
   double brightness = 0;
   double contrast = 0;
   double gamma = 0;
@@ -28,6 +28,15 @@ struct Augmentation {
   double noise = 0;     // A deviation, as a share of white.
   double vignette = 0;  // The light lost in the corners.
   bool flip = false;
+  double zoom = 0;
+  double aspect = 0;
+  double shift = 0;  // A share of the width and of the height.
+  double rotate_deg = 0;
+  bool flip_vertical = false;
+
+  // Draws `rgb` into `out`, of the same size, with its geometry changed. That would spoil labels of depth,
+  // heading and the like. With `keeps_sides`, nothing shifts sideways, so what was in the centre stays there.
+  void warp(const cv::Mat& rgb, cv::Mat& out, bool keeps_sides, Random& random) const;
 
   // Changes `rgb`, which must be continuous, in place.
   void change_colours(cv::Mat& rgb, Random& random) const;
@@ -39,5 +48,8 @@ LabelledImage mirrored(const LabelledImage& image);
 // What each class becomes in a mirror: "turn_left" becomes "turn_right", or nothing if there is no such
 // class.
 std::vector<std::optional<int>> mirrored_classes(const std::vector<std::string>& classes);
+
+// Whether two of the classes swap in a mirror.
+bool has_sides(const std::vector<std::string>& classes);
 
 }  // namespace whimbrel

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
+
 #include <opencv2/imgcodecs.hpp>
 #include <unordered_set>
 
@@ -10,6 +10,8 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/data/class_folders.h"
+#include "whimbrel/data/splits.h"
 
 namespace whimbrel {
 namespace {
@@ -35,22 +37,17 @@ std::vector<Example>* split_for(const fs::path& folder, Dataset& dataset) {
   return name == "test" || name == "testing" ? &dataset.test : nullptr;
 }
 
-void add_class_folders(const fs::path& parent, std::vector<std::string>& classes,
-                       std::vector<Example>& examples) {
-  for (const fs::path& folder : subfolders(parent)) {
-    const std::vector<fs::path> images = list_images(folder);
-    if (images.empty()) continue;
-    const std::string name = folder.filename().string();
-    const auto label = std::ranges::find(classes, lower_case(name), lower_case) - classes.begin();
-    if (label == std::ssize(classes)) classes.push_back(name);
-    for (const fs::path& image : images)
-      examples.push_back({.file = image, .label = static_cast<int>(label)});
-  }
-  const auto loose = std::ranges::count_if(fs::directory_iterator(parent), [](const fs::path& path) {
-    return has_image_extension(path) && !is_hidden(path);
-  });
-  if (loose > 0)
-    log_warning(fmt::format("{}: {} images are in no class folder and are left out", parent.string(), loose));
+// A class may be called "train" too, but then its images lie in it directly.
+bool has_splits(const std::vector<fs::path>& folders) {
+  Dataset any;
+  return std::ranges::any_of(
+      folders, [&](const fs::path& part) { return split_for(part, any) && !subfolders(part).empty(); });
+}
+
+// A collected image is called WORLD-SAMPLE.
+std::string world_of(const fs::path& file) {
+  const std::string name = file.stem();
+  return name.substr(0, name.rfind('-'));
 }
 
 void attach_depth(const fs::path& folder, Dataset& dataset) {
@@ -89,22 +86,25 @@ cv::Mat nearest_in_cells(const cv::Mat_<float>& depth_m, cv::Size grid) {
 Dataset Dataset::open(const fs::path& folder) {
   Dataset dataset;
   const std::vector<fs::path> folders = subfolders(folder);
+  // An archive often unpacks into a folder of its own.
+  if (folders.size() == 1 && !has_splits(folders) && has_splits(subfolders(folders[0])))
+    return open(folders[0]);
   dataset.description = finished_description(folder);
   if (dataset.description) dataset.classes = dataset.description->classes;
-  // A class may be called "train" too, but then its images lie in it directly.
-  const bool has_splits = std::ranges::any_of(
-      folders, [&](const fs::path& part) { return split_for(part, dataset) && !subfolders(part).empty(); });
-  if (has_splits) {
+  if (has_splits(folders)) {
     for (const fs::path& part : folders) {
       if (std::vector<Example>* split = split_for(part, dataset)) {
-        add_class_folders(part, dataset.classes, *split);
+        std::ranges::move(read_class_folders(part, dataset.classes), std::back_inserter(*split));
       } else if (part.filename() != kDepthFolder) {
         log_warning(fmt::format("{} is not train, val or test, and is left out", part.string()));
       }
     }
     attach_depth(folder / kDepthFolder, dataset);
   } else {
-    add_class_folders(folder, dataset.classes, dataset.train);
+    dataset.train = read_class_folders(folder, dataset.classes);
+  }
+  if (dataset.description) {
+    for (Example& example : dataset.train) example.recording = world_of(example.file);
   }
   if (dataset.train.empty() && dataset.val.empty() && dataset.test.empty()) {
     throw InputError(
@@ -114,18 +114,36 @@ Dataset Dataset::open(const fs::path& folder) {
   return dataset;
 }
 
-void Dataset::ensure_validation() {
-  if (!val.empty()) return;
-  std::map<int, int> counts;
-  for (const Example& example : train) ++counts[example.label];
-  std::map<int, int> seen;
-  std::vector<Example> kept;
-  for (Example& example : train) {
-    const int count = counts[example.label];
-    const int held_out = count < 2 ? 0 : std::max(1, count / 5);
-    (++seen[example.label] > count - held_out ? val : kept).push_back(std::move(example));
+std::vector<Example> Dataset::split_named(const std::string& name) const {
+  std::vector<Example> examples;
+  for (const auto& [own_name, split] : {std::pair("train", &train), {"val", &val}, {"test", &test}}) {
+    if (name == own_name || name == "all") examples.insert(examples.end(), split->begin(), split->end());
   }
-  train = std::move(kept);
+  if (examples.empty())
+    throw InputError("the data has no split '{}' with images; use train, val, test or all", name);
+  return examples;
+}
+
+void Dataset::keep_classes(const std::vector<std::string>& kept) {
+  std::vector<std::string> known = kept;
+  std::vector<int> labels(classes.size());
+  std::ranges::transform(classes, labels.begin(),
+                         [&](const std::string& name) { return label_of(name, known); });
+  for (std::vector<Example>* split : {&train, &val, &test}) {
+    for (Example& example : *split) example.label = labels[example.label];
+    std::erase_if(*split, [&](const Example& example) { return example.label >= std::ssize(kept); });
+  }
+  classes = kept;
+}
+
+size_t Dataset::report_leaks(const std::vector<Split>& held_out) const {
+  if (description) return 0;  // It was split by world.
+  size_t count = 0;
+  for (const Split split : held_out) {
+    count += whimbrel::report_leaks(files_of(train), files_of(split == Split::kVal ? val : test),
+                                    split == Split::kVal ? "validation" : "test");
+  }
+  return count;
 }
 
 LabelledImage load_example(const Example& example, cv::Size size, cv::Size depth_grid) {

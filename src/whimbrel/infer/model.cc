@@ -1,7 +1,5 @@
 #include "whimbrel/infer/model.h"
 
-#include <onnxruntime_cxx_api.h>
-
 #include <algorithm>
 #include <array>
 #include <opencv2/core.hpp>
@@ -9,6 +7,7 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/infer/detect.h"
+#include "whimbrel/infer/runtime.h"
 
 namespace whimbrel {
 namespace {
@@ -21,6 +20,12 @@ const Ort::Env& environment() {
   }();
   return env;
 }
+
+std::span<float> values_of(Ort::Value& tensor) {
+  return {tensor.GetTensorMutableData<float>(), tensor.GetTensorTypeAndShapeInfo().GetElementCount()};
+}
+
+}  // namespace
 
 Ort::Session open_session(const fs::path& path) {
   const std::string bytes = read_file(path);
@@ -41,12 +46,6 @@ Metadata metadata_of(const Ort::Session& session) {
   }
   return metadata;
 }
-
-std::span<float> values_of(Ort::Value& tensor) {
-  return {tensor.GetTensorMutableData<float>(), tensor.GetTensorTypeAndShapeInfo().GetElementCount()};
-}
-
-}  // namespace
 
 struct Model::Session {
   explicit Session(const fs::path& file)

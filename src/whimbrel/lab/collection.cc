@@ -52,8 +52,8 @@ void check_classifier_recipe(const Config& recipe, int class_count) {
 }
 
 Summary train_and_score_classifier(const Job& job, const std::string& skill) {
-  const TrainedModel trained =
-      train_supervised({job.recipe, skill, job.data, job.out, job.init, job.epochs, job.seed, job.overwrite});
+  const TrainedModel trained = train_supervised(
+      {job.recipe, skill, job.data, job.out, job.init, job.epochs, job.seed, job.overwrite}, job.more_data);
   const Score score = score_model(Model(trained.model.string()), job.data);
   Summary summary{{{"model", trained.model.string()},
                    {"samples", trained.record.samples},

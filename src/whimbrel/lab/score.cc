@@ -24,8 +24,9 @@ struct ClassMatch {
   std::vector<int> of_model;
 };
 
-ClassMatch match_classes(const Model& model, const std::vector<std::string>& data_classes, Score& score) {
-  const ModelInfo& info = model.info();
+ClassMatch match_classes(const Classifier& model, const std::vector<std::string>& data_classes,
+                         Score& score) {
+  const ModelInfo& info = model.info;
   ClassMatch match{.of_data = std::vector<int>(data_classes.size()),
                    .of_model = std::vector<int>(info.classes.size(), -1)};
   std::iota(match.of_data.begin(), match.of_data.end(), 0);
@@ -51,8 +52,10 @@ ClassMatch match_classes(const Model& model, const std::vector<std::string>& dat
     for (int& label : match.of_data) label = label == shared[0] ? 0 : 1;
     for (int& label : match.of_model) label = label == shared[0] ? 0 : 1;
   } else {
-    throw InputError("the data has the classes {}, and {} has {}; name the folders after the model's classes",
-                     data_classes, model.path().string(), info.classes);
+    throw InputError(
+        "the data has the classes {}, and {} has {}; name the folders after the model's classes, or choose "
+        "some with --classes",
+        data_classes, model.path.string(), info.classes);
   }
   return match;
 }
@@ -110,27 +113,26 @@ Section describe(const Score& score) {
 }  // namespace
 
 Score score_model(const Model& model, const fs::path& data) {
-  model.require(ModelInfo::Kind::kClassifier);
-  const Dataset dataset = Dataset::open(data);
-  Score score{.split = dataset.test.empty() ? "all" : "test"};
-  std::vector<Example> examples = dataset.test;
-  if (examples.empty()) {
-    examples = dataset.train;
-    examples.insert(examples.end(), dataset.val.begin(), dataset.val.end());
-  }
+  return score_split(Classifier::of(model), Dataset::open(data), "");
+}
+
+Score score_split(const Classifier& model, const Dataset& dataset, std::string split) {
+  if (split.empty()) split = dataset.test.empty() ? "all" : "test";
+  const std::vector<Example> examples = dataset.split_named(split);
+  Score score{.split = split};
   const ClassMatch match = match_classes(model, dataset.classes, score);
   cv::Size grid;
   DepthLoss depth_range;
-  if (dataset.has_depth && model.has_output("depth")) {
-    const Config recipe = Config::parse(model.info().recipe, model.path().string());
-    grid = depth_grid_of(image_network_of(recipe, static_cast<int>(model.info().classes.size())));
+  if (dataset.has_depth && model.has_depth) {
+    const Config recipe = Config::parse(model.info.recipe, model.path.string());
+    grid = depth_grid_of(image_network_of(recipe, static_cast<int>(model.info.classes.size())));
     depth_range = TrainSettings::parse(recipe["train"]).depth;
   }
 
   std::vector<Outcome> outcomes(examples.size());
   tbb::parallel_for(size_t{0}, examples.size(), [&](size_t i) {
     try {
-      const LabelledImage image = load_example(examples[i], model.info().input_size, grid);
+      const LabelledImage image = load_example(examples[i], model.info.input_size, grid);
       const Prediction prediction = model.predict(image.rgb);
       Score::Item& item = outcomes[i].item;
       item = {examples[i].file, match.of_data[examples[i].label], match.of_model[prediction.best_class()],

@@ -3,7 +3,7 @@
 #include <tbb/global_control.h>
 
 #include "whimbrel/core/error.h"
-#include "whimbrel/data/dataset.h"
+#include "whimbrel/learn/backbone.h"
 
 namespace whimbrel {
 
@@ -39,6 +39,12 @@ Section learning_curves(const TrainingRecord& record) {
   return section;
 }
 
+std::optional<std::string> backbone_of(const Model& model) {
+  const std::optional<Backbone> backbone =
+      Backbone::of(Config::parse(model.info().recipe, model.path())["network"]);
+  return backbone ? std::optional(backbone->repository) : std::nullopt;
+}
+
 void make_output_folder(const fs::path& out) {
   std::error_code error;
   fs::create_directories(out, error);
@@ -50,15 +56,27 @@ int thread_count() {
   return static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
 }
 
-TrainedModel train_supervised(const TrainingJob& job) {
+TrainedModel train_supervised(const TrainingJob& job, const std::vector<fs::path>& more_data) {
+  return train_on_set(job, TrainingSet::gather(job.data, more_data, {}));
+}
+
+TrainedModel train_on_set(TrainingJob job, const TrainingSet& set) {
   const fs::path model = job.out / kModelFile;
   refuse_overwrite(model, job.overwrite);
-  make_output_folder(job.out);
   // These are checked here, where errors can name the recipe's own file and line.
-  check_training_recipe(job.recipe, static_cast<int>(Dataset::open(job.data).classes.size()));
+  check_training_recipe(job.recipe, static_cast<int>(set.classes.size()));
   if (!job.init.empty()) Model(job.init).require(ModelInfo::Kind::kClassifier);
-  const TrainingRecord record = run_trainer(job, thread_count());
-  return {model, record, {learning_curves(record)}};
+  make_output_folder(job.out);
+  job.data = job.out / ".images";
+  set.write(job.data);
+  try {
+    const TrainingRecord record = run_trainer(job, thread_count());
+    fs::remove(job.data);
+    return {model, record, {learning_curves(record)}};
+  } catch (const std::runtime_error&) {
+    fs::remove(job.data);
+    throw;
+  }
 }
 
 }  // namespace whimbrel

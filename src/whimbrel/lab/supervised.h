@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "whimbrel/core/findings.h"
-#include "whimbrel/infer/model.h"
+#include "whimbrel/data/training_set.h"
+#include "whimbrel/infer/classifier.h"
 #include "whimbrel/learn/training_job.h"
 
 namespace whimbrel {
@@ -21,7 +22,14 @@ struct TrainedModel {
 
 // Checks the job, runs whimbrel-train on as many threads as TBB is allowed, and leaves job.out/model.onnx.
 // The same job run again after an interruption resumes from its checkpoint.
-TrainedModel train_supervised(const TrainingJob& job);
+// `more_data` is mixed with job.data.
+TrainedModel train_supervised(const TrainingJob& job, const std::vector<fs::path>& more_data = {});
+
+// The same on images that are already gathered.
+TrainedModel train_on_set(TrainingJob job, const TrainingSet& set);
+
+// The repository of the pretrained weights that the model was built on.
+std::optional<std::string> backbone_of(const Model& model);
 
 // What training a detector shares with that.
 void make_output_folder(const fs::path& out);
@@ -42,7 +50,7 @@ struct Score {
   // class and the rest, and `note` says so.
   std::vector<std::string> classes;
   std::string note;
-  std::string split;  // "test", or "all" if the data has no test split.
+  std::string split;  // "train", "val", "test" or "all".
   std::vector<Item> items;
   std::vector<std::vector<int>> confusion;  // [true class][predicted class]
   size_t skipped = 0;
@@ -52,6 +60,10 @@ struct Score {
   std::vector<Section> sections;      // The confusion matrix and the worst mistakes.
 };
 
+// On the data's test split, or all of it if it has none.
 Score score_model(const Model& model, const fs::path& data);
+
+// An empty `split` chooses as above.
+Score score_split(const Classifier& model, const Dataset& dataset, std::string split);
 
 }  // namespace whimbrel

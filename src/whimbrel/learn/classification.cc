@@ -1,6 +1,7 @@
 #include "whimbrel/learn/classification.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "whimbrel/core/error.h"
@@ -13,10 +14,10 @@ namespace whimbrel {
 namespace {
 
 // Balanced, every class weighs the same in all, and the mean weight of a sample is one.
-std::vector<float> weigh_classes(const ImageStore& train, const std::vector<std::string>& classes,
-                                 bool balance) {
+std::vector<float> weigh_classes(const ImageStore& train, const std::vector<int>& epoch,
+                                 const std::vector<std::string>& classes, bool balance) {
   std::vector<float> counts(classes.size());
-  for (size_t i = 0; i < train.size(); ++i) ++counts[train.example(i).label];
+  for (const int i : epoch) ++counts[train.example(i).label];
   const auto present = std::ranges::count_if(counts, [](float count) { return count > 0; });
   if (present < 2) return {};
   std::vector<float> weights(counts.size(), 1);
@@ -24,7 +25,7 @@ std::vector<float> weigh_classes(const ImageStore& train, const std::vector<std:
     if (counts[label] == 0) {
       log_warning(fmt::format("the class '{}' has no training images", classes[label]));
     } else if (balance) {
-      weights[label] = static_cast<float>(train.size()) / (static_cast<float>(present) * counts[label]);
+      weights[label] = static_cast<float>(epoch.size()) / (static_cast<float>(present) * counts[label]);
     }
   }
   return weights;
@@ -32,37 +33,46 @@ std::vector<float> weigh_classes(const ImageStore& train, const std::vector<std:
 
 class Classification : public Lesson {
  public:
-  Classification(const Dataset& dataset, const fs::path& folder, const Network& network,
-                 const TrainSettings& settings)
+  Classification(const TrainingSet& dataset, const Network& network, const TrainSettings& settings)
       : settings_(settings),
         size_(static_cast<int>(network.input[2]), static_cast<int>(network.input[1])),
         depth_grid_(depth_grid_of(network)),
         twins_(mirrored_classes(dataset.classes)),
+        has_sides_(has_sides(dataset.classes)),
         train_(dataset.train, size_, depth_grid_, budget_bytes()),
         validation_(dataset.val, size_, depth_grid_, budget_bytes() - train_.cached_bytes()) {
     std::vector<std::string> errors = train_.errors();
     errors.insert(errors.end(), validation_.errors().begin(), validation_.errors().end());
     report_skipped(errors, dataset.train.size() + dataset.val.size());
-    class_weights_ = weigh_classes(train_, dataset.classes, settings.balance_classes);
+    for (size_t i = 0; i < train_.size(); ++i)
+      epoch_.insert(epoch_.end(), dataset.sources[train_.example(i).source].repeats, static_cast<int>(i));
+    class_weights_ = weigh_classes(train_, epoch_, dataset.classes, settings.balance_classes);
     if (class_weights_.empty() || validation_.size() == 0) {
       throw InputError(
           "{} is too little to train on; it needs two class folders with two images each, outside any test "
           "split",
-          folder.string());
+          dataset.sources.front().folder);
     }
-    if (network.outputs.contains("values")) values_ = ValueLabels(folder, settings.values);
+    for (const TrainingSet::Source& source : dataset.sources)
+      values_.push_back(network.outputs.contains("values") ? ValueLabels(source.folder, settings.values)
+                                                           : ValueLabels());
   }
 
   Sizes sizes() const override {
-    return {train_.size(), validation_.size(), train_.errors().size() + validation_.errors().size()};
+    return {epoch_.size(), validation_.size(), train_.errors().size() + validation_.errors().size(),
+            epoch_.size() - train_.size()};
   }
 
   std::string fingerprint() const override {
-    return fmt::format("{} {}", train_.fingerprint() + values_.fingerprint(), validation_.fingerprint());
+    uint64_t labels = 0;
+    for (const ValueLabels& values : values_) labels += values.fingerprint();
+    return fmt::format("{} {}", train_.fingerprint() + labels, validation_.fingerprint());
   }
 
   Shard training_shard(std::span<const int> indices, Random random, double /*progress*/) const override {
-    return assemble(train_, indices, random);
+    std::vector<int> images(indices.size());
+    std::ranges::transform(indices, images.begin(), [&](int place) { return epoch_[place]; });
+    return assemble(train_, images, random);
   }
 
   Shard validation_shard(std::span<const int> indices) const override {
@@ -92,9 +102,17 @@ class Classification : public Lesson {
           random && augment.flip && twins_[example.label] && random->fork("flip", i).chance(0.5);
       if (flip) image = mirrored(image);
       labels.classes.push_back(flip ? *twins_[example.label] : example.label);
-      values_.append(example.file, flip, labels.values);
+      const auto first_value = std::ssize(labels.values);
+      values_[example.source].append(example.file, flip, labels.values);
+      const bool has_values = std::any_of(labels.values.begin() + first_value, labels.values.end(),
+                                          [](float value) { return !std::isnan(value); });
       cv::Mat rgb(size_, CV_8UC3, &shard.pixels[i * size_.area() * 3]);
-      image.rgb.copyTo(rgb);
+      if (random && !has_values && image.depth_m.empty()) {
+        Random geometry = random->fork("geometry", i);
+        augment.warp(image.rgb, rgb, has_sides_, geometry);
+      } else {
+        image.rgb.copyTo(rgb);
+      }
       if (random) {
         Random colours = random->fork("colours", i);
         augment.change_colours(rgb, colours);
@@ -121,18 +139,20 @@ class Classification : public Lesson {
   cv::Size size_;
   cv::Size depth_grid_;
   std::vector<std::optional<int>> twins_;
+  bool has_sides_;
   ImageStore train_;
   ImageStore validation_;
   std::vector<float> class_weights_;
-  ValueLabels values_;
+  std::vector<int> epoch_;           // The training images, each as often as its folder is repeated.
+  std::vector<ValueLabels> values_;  // Of each folder.
 };
 
 }  // namespace
 
-std::unique_ptr<Lesson> classification_lesson(const Dataset& dataset, const fs::path& folder,
-                                              const Network& network, const TrainSettings& settings) {
-  log_info(fmt::format("reading {} images", dataset.train.size() + dataset.val.size()));
-  return std::make_unique<Classification>(dataset, folder, network, settings);
+std::unique_ptr<Lesson> classification_lesson(const TrainingSet& set, const Network& network,
+                                              const TrainSettings& settings) {
+  log_info(fmt::format("reading {} images", set.train.size() + set.val.size()));
+  return std::make_unique<Classification>(set, network, settings);
 }
 
 }  // namespace whimbrel

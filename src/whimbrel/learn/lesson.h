@@ -33,6 +33,7 @@ class Lesson {
     size_t train = 0;  // The samples of one epoch.
     size_t validation = 0;
     size_t skipped = 0;  // Unreadable images.
+    size_t repeats = 0;  // Those of `train` that are a further showing of an image.
   };
 
   Lesson() = default;

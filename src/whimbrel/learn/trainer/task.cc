@@ -1,6 +1,5 @@
 #include "whimbrel/learn/trainer/task.h"
 
-
 #include <fmt/ranges.h>
 
 #include "whimbrel/core/config_value.h"
@@ -16,16 +15,16 @@ namespace whimbrel {
 namespace {
 
 // A head that got no labels while the layers below it changed would be confidently wrong.
-void drop_unlabelled_heads(const TrainingJob& job, const Dataset& dataset, StartingPoint& start) {
+void drop_unlabelled_heads(const TrainingSet& set, StartingPoint& start) {
   const Config recipe = start.recipe;
   std::vector<std::string> kept;
   const std::vector<Config> outputs = recipe["network"]["outputs"].items();
   for (const Config& output : outputs) {
     const std::string name = lower_case(output.text());
-    if ((name == "depth" && !dataset.has_depth) ||
-        (name == "values" && (!dataset.description || !recipe["train"]["values"]))) {
-      log_warning(
-          fmt::format("{0} has no {1} labels, so the model gets no {1} output", job.data.string(), name));
+    if ((name == "depth" && !set.has_depth) ||
+        (name == "values" && (!set.has_manifest || !recipe["train"]["values"]))) {
+      log_warning(fmt::format("{0} has no {1} labels, so the model gets no {1} output",
+                              set.sources.front().folder, name));
     } else {
       kept.push_back(name);
     }
@@ -47,15 +46,13 @@ ModelInfo describe(const TrainingJob& job, const StartingPoint& start,
 }
 
 Task classification_task(const TrainingJob& job, StartingPoint& start) {
-  Dataset dataset = Dataset::open(job.data);
-  dataset.ensure_validation();
-  drop_unlabelled_heads(job, dataset, start);
-  Task task{describe(job, start, dataset.classes, {dataset.description ? dataset.description->credits : ""}),
-            TrainSettings::parse(start.recipe["train"]),
-            image_network_of(start.recipe, static_cast<int>(dataset.classes.size()))};
-  if (dataset.description) task.info.horizontal_fov_rad = dataset.description->lens.horizontal_fov_rad;
-  task.initial_weights = start.weights(task.network, dataset.classes, job.seed);
-  task.lesson = classification_lesson(dataset, job.data, task.network, task.settings);
+  const TrainingSet set = TrainingSet::read(job.data);
+  drop_unlabelled_heads(set, start);
+  Task task{describe(job, start, set.classes, set.credits), TrainSettings::parse(start.recipe["train"]),
+            image_network_of(start.recipe, static_cast<int>(set.classes.size()))};
+  if (set.has_manifest) task.info.horizontal_fov_rad = set.horizontal_fov_rad;
+  task.initial_weights = start.weights(task.network, set.classes, job.seed);
+  task.lesson = classification_lesson(set, task.network, task.settings);
   return task;
 }
 

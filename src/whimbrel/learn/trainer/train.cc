@@ -127,7 +127,7 @@ void train(const TrainingJob& job) {
   const fs::path checkpoint = job.out / "checkpoint.bin";
   TrainingState state = TrainingState::resume(task, checkpoint, job.overwrite);
   const Lesson::Sizes sizes = task.lesson->sizes();
-  state.record.samples = sizes.train + sizes.validation;
+  state.record.samples = sizes.train - sizes.repeats + sizes.validation;
   state.record.validation_samples = sizes.validation;
   state.record.skipped = sizes.skipped;
   run_steps(task, checkpoint, state);

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/cli/commands/onboard/predict_boxes.h"
@@ -5,7 +7,8 @@
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
-#include "whimbrel/infer/model.h"
+
+#include "whimbrel/cli/commands/onboard/foreign_options.h"
 
 namespace whimbrel {
 namespace {
@@ -16,7 +19,7 @@ struct Answer {
   std::vector<float> probabilities;
 };
 
-std::vector<Answer> classify(const Model& model, const std::vector<PredictInput>& inputs) {
+std::vector<Answer> classify(const Classifier& model, const std::vector<PredictInput>& inputs) {
   std::vector<std::vector<float>> of_images(inputs.size());
   look_at_images(inputs,
                  [&](size_t i, const cv::Mat& rgb) { of_images[i] = model.predict(rgb).probabilities; });
@@ -34,6 +37,18 @@ std::vector<Answer> classify(const Model& model, const std::vector<PredictInput>
   return answers;
 }
 
+// All in their order, or of very many, the most probable.
+std::vector<size_t> classes_to_print(const std::vector<float>& probabilities) {
+  constexpr size_t kMostInFull = 20;
+  constexpr size_t kBestOfMore = 5;
+  std::vector<size_t> labels(probabilities.size());
+  std::iota(labels.begin(), labels.end(), 0);
+  if (labels.size() <= kMostInFull) return labels;
+  std::ranges::stable_sort(labels, std::greater(), [&](size_t label) { return probabilities[label]; });
+  labels.resize(kBestOfMore);
+  return labels;
+}
+
 class Predict : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
@@ -43,21 +58,24 @@ class Predict : public Subcommand {
     arguments.require("input");
     arguments.number("--threshold", threshold_, 0, 1,
                      "Name no class unless it is at least this probable; for a detector, 0.25 by default");
+    arguments.integer("--decimals", boxes_.decimals, 0, 9,
+                      "Round probabilities to this many; by default 3 in text, and not at all in JSON");
+    foreign_.declare(arguments);
     arguments.path("--out", boxes_.out, "A folder for copies of the inputs with a detector's boxes drawn on");
     arguments.overwrite(boxes_.overwrite);
   }
 
   Result run() override {
-    const Model model(model_);
-    if (model.info().kind == ModelInfo::Kind::kDetector) {
+    const std::variant<Classifier, Model> opened = foreign_.open(model_);
+    if (const Model* detector = std::get_if<Model>(&opened)) {
       boxes_.threshold = static_cast<float>(threshold_.value_or(0.25));
-      return boxes_.run(model, inputs_);
+      return boxes_.run(*detector, inputs_);
     }
-    model.require(ModelInfo::Kind::kClassifier);
+    const auto& model = std::get<Classifier>(opened);
     if (!boxes_.out.empty())
       throw InputError("--out is for a detector's boxes, and {} is a classifier; leave it out", model_);
     Result result{.json = nlohmann::ordered_json::array()};
-    add(model.info(), classify(model, list_inputs(inputs_)), result);
+    add(model.info, classify(model, list_inputs(inputs_)), result);
     return result;
   }
 
@@ -74,10 +92,12 @@ class Predict : public Subcommand {
       }
       item["class"] = sure ? nlohmann::ordered_json(info.classes[best]) : nullptr;
       result.text += ": " + (sure ? info.classes[best] : "unsure") + " (";
-      for (size_t label = 0; label < info.classes.size(); ++label) {
-        item["classes"][info.classes[label]] = answer.probabilities[label];
-        result.text += fmt::format("{}{} {:.3f}", label == 0 ? "" : ", ", info.classes[label],
-                                   answer.probabilities[label]);
+      for (size_t label = 0; label < info.classes.size(); ++label)
+        item["classes"][info.classes[label]] = rounded(answer.probabilities[label], boxes_.decimals);
+      for (const size_t label : classes_to_print(answer.probabilities)) {
+        result.text +=
+            fmt::format("{}{} {:.{}f}", result.text.ends_with('(') ? "" : ", ", info.classes[label],
+                        answer.probabilities[label], boxes_.decimals.value_or(kTextDecimals));
       }
       result.text += ")";
       result.json.push_back(std::move(item));
@@ -88,6 +108,7 @@ class Predict : public Subcommand {
   std::vector<std::string> inputs_;
   std::optional<double> threshold_;
   BoxPrediction boxes_;
+  ForeignOptions foreign_;
 };
 
 const bool kRegistered = register_command<Predict>("predict", "Run a model on images, folders or videos",

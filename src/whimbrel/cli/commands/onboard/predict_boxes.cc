@@ -44,7 +44,7 @@ void draw_all(cv::Mat& bgr, const Found& found, const ModelInfo& info) {
 }
 
 void add(const ModelInfo& info, const fs::path& file, std::optional<size_t> frame, const Found& found,
-         Result& result) {
+         std::optional<int> decimals, Result& result) {
   nlohmann::ordered_json item = {{"file", file.string()}};
   result.text += (result.text.empty() ? "" : "\n") + file.string();
   if (frame) {
@@ -55,15 +55,19 @@ void add(const ModelInfo& info, const fs::path& file, std::optional<size_t> fram
   item["boxes"] = nlohmann::ordered_json::array();
   for (const auto& [box, label, score] : found) {
     item["boxes"].push_back({{"class", info.classes[label]},
-                             {"score", score},
+                             {"score", rounded(score, decimals)},
                              {"xyxy", {box.left, box.top, box.right, box.bottom}}});
-    result.text += fmt::format("\n  {} {:.3f} at {:.0f},{:.0f} to {:.0f},{:.0f}", info.classes[label], score,
-                               box.left, box.top, box.right, box.bottom);
+    result.text += fmt::format("\n  {} {:.{}f} at {:.0f},{:.0f} to {:.0f},{:.0f}", info.classes[label], score,
+                               decimals.value_or(kTextDecimals), box.left, box.top, box.right, box.bottom);
   }
   result.json.push_back(std::move(item));
 }
 
 }  // namespace
+
+double rounded(double value, std::optional<int> decimals) {
+  return decimals ? std::stod(fmt::format("{:.{}f}", value, *decimals)) : value;
+}
 
 Result BoxPrediction::run(const Model& model, const std::vector<std::string>& names) const {
   const std::vector<PredictInput> inputs = list_inputs(names);
@@ -94,7 +98,7 @@ Result BoxPrediction::run(const Model& model, const std::vector<std::string>& na
     }
     for (size_t frame = 0; frame < frames[i].size(); ++frame)
       add(model.info(), inputs[i].file, inputs[i].is_video ? std::optional(frame) : std::nullopt,
-          frames[i][frame], result);
+          frames[i][frame], decimals, result);
   }
   return result;
 }

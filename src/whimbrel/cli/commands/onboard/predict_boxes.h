@@ -5,12 +5,17 @@
 
 namespace whimbrel {
 
+inline constexpr int kTextDecimals = 3;
+
+double rounded(double value, std::optional<int> decimals);
+
 // `predict` for a detector.
 struct BoxPrediction {
   // Takes images, folders and videos.
   Result run(const Model& model, const std::vector<std::string>& inputs) const;
 
   float threshold = 0;
+  std::optional<int> decimals;
   fs::path out;  // For copies with the boxes drawn on, unless it is empty.
   bool overwrite = false;
 };
