@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from PIL import Image
 from torch import nn
+from whimbrel.flights import Observation
 
 import whimbrel
-from whimbrel.flights import Observation
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--count", type=int, default=6000)
@@ -46,11 +46,15 @@ network.eval().requires_grad_(False)
 
 def policy(seen: Observation) -> list[float]:
     """Faces the target, goes on while the way looks clear, and climbs when it does not."""
-    chance = dict(zip(classes, logits_of(torch.from_numpy(seen["image"])[None]).softmax(1)[0].tolist(), strict=True))
+    chance = dict(
+        zip(classes, logits_of(torch.from_numpy(seen["image"])[None]).softmax(1)[0].tolist(), strict=True)
+    )
     ahead_m, left_m = seen["state"][:2]
     forward = min(max(1 - 2 * chance["obstacle"], 0), np.hypot(ahead_m, left_m) / 4)
     return [forward, 0, chance["obstacle"] - 0.3 * chance["horizon"], np.arctan2(left_m, ahead_m)]
 
 
 result = whimbrel.evaluate("altitude", policy, flights=arguments.flights, speed_m_s=2, out=arguments.out)
-print(f"reached the target in {result['success_rate']:.0%} of {result['flights']} flights: {result['report']}")
+print(
+    f"reached the target in {result['success_rate']:.0%} of {result['flights']} flights: {result['report']}"
+)

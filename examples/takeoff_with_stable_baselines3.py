@@ -13,7 +13,13 @@ parser.add_argument("--flights", type=int, default=100)
 parser.add_argument("--out", default="runs/stable-baselines3")
 arguments = parser.parse_args()
 
-agent = PPO("MlpPolicy", gymnasium.make("whimbrel/Takeoff-v0"), batch_size=256, policy_kwargs={"log_std_init": -1}, seed=0)
+agent = PPO(
+    "MlpPolicy",
+    gymnasium.make("whimbrel/Takeoff-v0"),
+    batch_size=256,
+    policy_kwargs={"log_std_init": -1},
+    seed=0,
+)
 agent.learn(arguments.steps)
 
 result = whimbrel.evaluate(

@@ -6,16 +6,21 @@ namespace whimbrel::binding {
 
 cv::Mat mat_of(const Image& image) {
   if (image.size() == 0) throw InputError("the image is empty");
-  return {static_cast<int>(image.shape(0)), static_cast<int>(image.shape(1)), CV_8UC3, const_cast<uint8_t*>(image.data())};
+  return {static_cast<int>(image.shape(0)), static_cast<int>(image.shape(1)), CV_8UC3,
+          const_cast<uint8_t*>(image.data())};
 }
 
 nb::object array_of(const cv::Mat& mat) {
   if (mat.empty()) return nb::none();
   auto* held = new cv::Mat(mat.isContinuous() ? mat : mat.clone());
   const nb::capsule owner(held, [](void* pointer) noexcept { delete static_cast<cv::Mat*>(pointer); });
-  const std::array<size_t, 3> shape = {static_cast<size_t>(mat.rows), static_cast<size_t>(mat.cols), static_cast<size_t>(mat.channels())};
-  const auto type = mat.depth() == CV_8U ? nb::dtype<uint8_t>() : mat.depth() == CV_32S ? nb::dtype<int32_t>() : nb::dtype<float>();
-  return nb::ndarray<nb::numpy>(held->data, mat.channels() > 1 ? 3 : 2, shape.data(), owner, nullptr, type).cast();
+  const std::array<size_t, 3> shape = {static_cast<size_t>(mat.rows), static_cast<size_t>(mat.cols),
+                                       static_cast<size_t>(mat.channels())};
+  const auto type = mat.depth() == CV_8U    ? nb::dtype<uint8_t>()
+                    : mat.depth() == CV_32S ? nb::dtype<int32_t>()
+                                            : nb::dtype<float>();
+  return nb::ndarray<nb::numpy>(held->data, mat.channels() > 1 ? 3 : 2, shape.data(), owner, nullptr, type)
+      .cast();
 }
 
 Vec3 vector_of(const Triple& triple) {

@@ -36,8 +36,8 @@ void step(TakeoffEnvironment& self, const Array<const float>& actions, const Arr
     }
   }
   auto* ended = reinterpret_cast<Environment::Ending*>(span_of(endings, sizes.copies, "endings").data());
-  self.step(chosen, span_of(rows, copies * sizes.row(), "rows"),
-            span_of(rewards, sizes.copies, "rewards"), {ended, endings.size()});
+  self.step(chosen, span_of(rows, copies * sizes.row(), "rows"), span_of(rewards, sizes.copies, "rewards"),
+            {ended, endings.size()});
 }
 
 // Gymnasium's way: a copy that ended at the last step ignores its action and starts again. All copies share
@@ -83,8 +83,10 @@ void bind_takeoff(nb::module_& module) {
       .def_prop_ro("actions", size(&Environment::Sizes::actions))
       .def_prop_ro("choices", size(&Environment::Sizes::choices))
       .def("restart", restart, "copy"_a, "row"_a.noconvert())
-      .def("step", step, "actions"_a, "rows"_a.noconvert(), "rewards"_a.noconvert(), "endings"_a.noconvert(), WithoutGil())
-      .def("advance", advance, "actions"_a, "rows"_a.noconvert(), "rewards"_a.noconvert(), "endings"_a.noconvert(), WithoutGil())
+      .def("step", step, "actions"_a, "rows"_a.noconvert(), "rewards"_a.noconvert(), "endings"_a.noconvert(),
+           WithoutGil())
+      .def("advance", advance, "actions"_a, "rows"_a.noconvert(), "rewards"_a.noconvert(),
+           "endings"_a.noconvert(), WithoutGil())
       .def("take_finished", take_finished);
 }
 

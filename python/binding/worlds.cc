@@ -12,19 +12,24 @@ namespace {
 constexpr int kLongestSide = 8192;
 constexpr double kFar_m = 1e5;
 
-void construct(Scene* self, const std::string& name, uint64_t seed, const std::string& light, const std::vector<std::string>& textures) {
+void construct(Scene* self, const std::string& name, uint64_t seed, const std::string& light,
+               const std::vector<std::string>& textures) {
   const Photos& photos = photos_in(textures);
   const Random stream = evaluation_stream(seed, 0);
   World world = open_world(name, stream, photos);
-  if (!light.empty()) world.light = generate_light(light, world, Vec3::UnitZ(), Vec3(30, 0, 1), stream.fork("light"), photos);
+  if (!light.empty())
+    world.light = generate_light(light, world, Vec3::UnitZ(), Vec3(30, 0, 1), stream.fork("light"), photos);
   new (self) Scene(std::move(world));
 }
 
-Rendering draw(const Scene& scene, const Triple& position_m, const Triple& angles_deg, std::pair<int, int> size, double fov_deg) {
+Rendering draw(const Scene& scene, const Triple& position_m, const Triple& angles_deg,
+               std::pair<int, int> size, double fov_deg) {
   const auto [shorter, longer] = std::minmax(size.first, size.second);
-  if (shorter < 1 || longer > kLongestSide) throw InputError("an image's sides must be from 1 to {}", kLongestSide);
+  if (shorter < 1 || longer > kLongestSide)
+    throw InputError("an image's sides must be from 1 to {}", kLongestSide);
   if (std::isnan(fov_deg) || fov_deg < 1 || fov_deg > 170) throw InputError("fov_deg must be from 1 to 170");
-  return render(scene, scene.world().light, pose_of(position_m, angles_deg), {.lens = {size.first, size.second, radians(fov_deg)}});
+  return render(scene, scene.world().light, pose_of(position_m, angles_deg),
+                {.lens = {size.first, size.second, radians(fov_deg)}});
 }
 
 std::optional<Hit> cast(const Scene& scene, const Triple& origin_m, const Triple& direction) {
@@ -49,7 +54,8 @@ std::map<std::string, float> classify(const Model& model, const Image& rgb) {
 auto detect(const Model& model, const Image& rgb, float threshold) {
   std::vector<std::tuple<std::string, float, std::array<float, 4>>> boxes;
   for (const auto& [box, label, score] : model.detect(mat_of(rgb), threshold))
-    boxes.emplace_back(model.info().classes[label], score, std::array{box.left, box.top, box.right, box.bottom});
+    boxes.emplace_back(model.info().classes[label], score,
+                       std::array{box.left, box.top, box.right, box.bottom});
   return boxes;
 }
 
@@ -66,17 +72,27 @@ void bind_worlds(nb::module_& module) {
       .def_prop_ro("point_m", [](const Hit& self) { return triple_of(self.point_W); })
       .def_prop_ro("normal", [](const Hit& self) { return triple_of(self.normal_W); });
   nb::class_<Scene>(module, "World")
-      .def("__init__", construct, "name"_a, "seed"_a = 0, "light"_a = "", "textures"_a = std::vector<std::string>(), WithoutGil())
+      .def("__init__", construct, "name"_a, "seed"_a = 0, "light"_a = "",
+           "textures"_a = std::vector<std::string>(), WithoutGil())
       .def_prop_ro("objects", objects_of)
-      .def("render", draw, "position_m"_a, "angles_deg"_a = Triple{}, "size"_a = std::pair(640, 480), "fov_deg"_a = 90.0, WithoutGil())
+      .def("render", draw, "position_m"_a, "angles_deg"_a = Triple{}, "size"_a = std::pair(640, 480),
+           "fov_deg"_a = 90.0, WithoutGil())
       .def("cast", cast, "origin_m"_a, "direction"_a)
-      .def("nearest", [](const Scene& self, const Triple& point_m) { return self.nearest(vector_of(point_m), kFar_m); }, "point_m"_a);
+      .def(
+          "nearest",
+          [](const Scene& self, const Triple& point_m) { return self.nearest(vector_of(point_m), kFar_m); },
+          "point_m"_a);
   nb::class_<Model>(module, "Model")
       .def(nb::init<const std::string&>(), "name"_a, WithoutGil())
       .def_prop_ro("classes", [](const Model& self) { return self.info().classes; })
       .def("classify", classify, "rgb"_a, WithoutGil())
       .def("detect", detect, "rgb"_a, "threshold"_a = 0.25F, WithoutGil())
-      .def("act", [](const Model& self, const Array<const float>& rows) { return self.act({rows.data(), rows.size()}); }, "observations"_a, WithoutGil());
+      .def(
+          "act",
+          [](const Model& self, const Array<const float>& rows) {
+            return self.act({rows.data(), rows.size()});
+          },
+          "observations"_a, WithoutGil());
 }
 
 }  // namespace whimbrel::binding

@@ -37,7 +37,9 @@ __all__ = [
 ]
 
 gymnasium.register(
-    "whimbrel/Takeoff-v0", "whimbrel.takeoff:TakeoffEnv", vector_entry_point="whimbrel.takeoff:TakeoffVectorEnv"
+    "whimbrel/Takeoff-v0",
+    "whimbrel.takeoff:TakeoffEnv",
+    vector_entry_point="whimbrel.takeoff:TakeoffVectorEnv",
 )
 for _skill in set(skill_names()) - {"takeoff"}:
     gymnasium.register(

@@ -106,7 +106,9 @@ class Senses:
 class Evaluation:
     model: str
 
-    def __init__(self, skill: str, recipe: str, scenarios: Scenarios, flights: int | None, out: str) -> None: ...
+    def __init__(
+        self, skill: str, recipe: str, scenarios: Scenarios, flights: int | None, out: str
+    ) -> None: ...
     def fly_by_sight(
         self, skill: str, begin: Callable[[], Callable[[Senses], list[float]]], size: tuple[int, int], /
     ) -> None: ...
@@ -142,7 +144,7 @@ class Range:
     def __init__(self, time_s: float, distance_m: float, max_distance_m: float) -> None: ...
 
 class Scan:
-    """A beam is its angle (0 down, a quarter turn ahead), its distance and how long before `time_s` it left."""
+    """A beam is its angle (0 down, a quarter turn ahead), its distance and its age at `time_s`."""
 
     time_s: float
     beams: list[Triple]

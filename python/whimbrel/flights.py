@@ -27,7 +27,9 @@ class FlightVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         render_mode: str | None = None,
         **scenarios: Any,
     ) -> None:
-        self._new_fleet = lambda seed: FlightFleet(skill, Scenarios(seed=seed, **scenarios), num_envs, image_size)
+        self._new_fleet = lambda seed: FlightFleet(
+            skill, Scenarios(seed=seed, **scenarios), num_envs, image_size
+        )
         self._fleet = fleet = self._new_fleet(int(self.np_random.integers(2**63)))
         self._endings = np.zeros(num_envs, np.uint8)
         self._images: NDArray[np.uint8] | None = None
@@ -59,7 +61,9 @@ class FlightVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self._endings[:] = TRUNCATED
         return self.step(np.zeros((self.num_envs, ACTION_SIZE)))[0], {}
 
-    def step(self, actions: ArrayLike) -> tuple[Observation, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Observation, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
         # C++ writes straight into arrays that are then the caller's own.
         width, height = self._fleet.image_size
         self._images = images = np.empty((self.num_envs, height, width, 3), np.uint8)
@@ -67,7 +71,9 @@ class FlightVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         scans = np.empty((self.num_envs, self._fleet.scan_size), np.float32)
         rewards = np.empty(self.num_envs, np.float32)
         endings = self._endings
-        self._fleet.advance(np.ascontiguousarray(actions, np.float32), images, states, scans, rewards, endings)
+        self._fleet.advance(
+            np.ascontiguousarray(actions, np.float32), images, states, scans, rewards, endings
+        )
         seen: Observation = {"image": images, "state": states}
         if scans.size:
             seen["scan"] = scans

@@ -99,7 +99,9 @@ class TakeoffVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self._endings[:] = TRUNCATED
         return self.step(np.zeros((self.num_envs, self._fleet.actions)))[0], {}
 
-    def step(self, actions: ArrayLike) -> tuple[Observation, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Observation, NDArray[np.float32], Flags, Flags, dict[str, Any]]:
         # C++ writes straight into arrays that are then the caller's own.
         rows = np.empty(self._rows_shape, np.float32)
         rewards = np.empty(self.num_envs, np.float32)

@@ -87,7 +87,11 @@ def estimate_from(message: Odometry) -> Estimate:
     where, motion = message.pose.pose, message.twist.twist
     orientation = (*triple_of(where.orientation), where.orientation.w)
     return Estimate(
-        time_of(message), triple_of(where.position), orientation, triple_of(motion.linear), triple_of(motion.angular)
+        time_of(message),
+        triple_of(where.position),
+        orientation,
+        triple_of(motion.linear),
+        triple_of(motion.angular),
     )
 
 
@@ -97,7 +101,9 @@ def camera_messages(frame: Frame) -> tuple[Image, CameraInfo]:
     shared = {"header": header(frame.time_s, OPTICAL), "height": height, "width": width}
     image = Image(encoding="rgb8", step=3 * width, **shared)
     image.data.frombytes(rgb.tobytes())  # Assigning would check each byte in Python.
-    matrix = np.array([[frame.focal_px, 0, (width - 1) / 2], [0, frame.focal_px, (height - 1) / 2], [0, 0, 1]])
+    matrix = np.array(
+        [[frame.focal_px, 0, (width - 1) / 2], [0, frame.focal_px, (height - 1) / 2], [0, 0, 1]]
+    )
     projection = np.column_stack([matrix, np.zeros(3)])
     lens = {"k": matrix.ravel(), "r": np.eye(3).ravel(), "p": projection.ravel()}
     return image, CameraInfo(distortion_model="plumb_bob", d=[0.0] * 5, **lens, **shared)
@@ -148,7 +154,9 @@ def scan_from(message: LaserScan, top_faces_left: bool, zero_rad: float) -> Scan
     beams = [
         (
             (zero_rad + sense * (message.angle_min + i * message.angle_increment)) % math.tau,
-            distance_m if distance_m > 0 and message.range_min <= distance_m <= message.range_max else math.inf,
+            distance_m
+            if distance_m > 0 and message.range_min <= distance_m <= message.range_max
+            else math.inf,
             (last - i) * message.time_increment,
         )
         for i, distance_m in enumerate(message.ranges)

@@ -21,7 +21,7 @@ def parameter(node: Node, name: str, default: Any = None) -> Any:
 
 
 def run_node(name: str, work: Callable[[Node], bool]) -> None:
-    """Exits as the program does. Ctrl-C and a kill raise KeyboardInterrupt while the node can still publish."""
+    """Exits as the program does. Signals raise KeyboardInterrupt while the node can still publish."""
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)

@@ -32,7 +32,9 @@ class PilotNode:
         self._limits = limits = Limits()
         limits.speed_m_s, limits.ceiling_m = read("max_speed"), read("ceiling")
         limits.distance_m, limits.duration_s = read("max_distance"), read("max_time")
-        self._pilot = Pilot(read("skill", "altitude"), read("model", ""), read("set", []), self._now_s, self._send)
+        self._pilot = Pilot(
+            read("skill", "altitude"), read("model", ""), read("set", []), self._now_s, self._send
+        )
         self._state = ""
         self._waiting_for = {"odom", "camera/camera_info"}
 
@@ -43,13 +45,19 @@ class PilotNode:
         listen(Odometry, "odom", self._on_odometry)
         listen(CameraInfo, "camera/camera_info", self._on_camera_info)
         listen(Image, "camera/image_raw", self._on_image)
-        listen(Range, "range/down", lambda message: self._pilot.feed_range(messages.range_from(message), False))
-        listen(Range, "range/forward", lambda message: self._pilot.feed_range(messages.range_from(message), True))
+        listen(
+            Range, "range/down", lambda message: self._pilot.feed_range(messages.range_from(message), False)
+        )
+        listen(
+            Range, "range/forward", lambda message: self._pilot.feed_range(messages.range_from(message), True)
+        )
         if self._pilot.needs_lidar:
             top, zero_deg = read("lidar_top"), read("lidar_zero")
             if top not in ("left", "right") or zero_deg is None:  # A guess could swap ahead and behind.
                 raise InputError("name the lidar's mounting, such as -p lidar_top:=right -p lidar_zero:=0")
-            scan_from = partial(messages.scan_from, top_faces_left=top == "left", zero_rad=math.radians(zero_deg))
+            scan_from = partial(
+                messages.scan_from, top_faces_left=top == "left", zero_rad=math.radians(zero_deg)
+            )
             listen(LaserScan, "scan", lambda message: self._pilot.feed_scan(scan_from(message)))
 
     def run(self) -> bool:
@@ -60,7 +68,12 @@ class PilotNode:
             executor.spin_once(0.1)
         with ThreadPoolExecutor(1) as thread:
             flight: Future[tuple[bool, str]] = thread.submit(
-                self._pilot.fly_to, self._target, self._speed_m_s, self._limits, self._report, self._on_decision
+                self._pilot.fly_to,
+                self._target,
+                self._speed_m_s,
+                self._limits,
+                self._report,
+                self._on_decision,
             )
             try:
                 while not flight.done():
@@ -81,7 +94,9 @@ class PilotNode:
     def _on_camera_info(self, message: CameraInfo) -> None:
         if "camera/camera_info" in self._waiting_for:
             fisheye = message.distortion_model == "equidistant"
-            self._pilot.set_camera((message.width, message.height), list(message.k), list(message.d), fisheye, *self._mount)
+            self._pilot.set_camera(
+                (message.width, message.height), list(message.k), list(message.d), fisheye, *self._mount
+            )
             self._waiting_for.remove("camera/camera_info")
 
     def _on_image(self, message: Image) -> None:
@@ -89,7 +104,9 @@ class PilotNode:
 
     def _send(self, velocity: Triple, yaw_rate_rad_s: float) -> None:
         motion = messages.twist(velocity, (0, 0, yaw_rate_rad_s))
-        self._velocity.publish(TwistStamped(header=messages.header(self._now_s(), messages.ODOM), twist=motion))
+        self._velocity.publish(
+            TwistStamped(header=messages.header(self._now_s(), messages.ODOM), twist=motion)
+        )
 
     def _report(self, state: str) -> None:
         if state != self._state:
@@ -99,7 +116,9 @@ class PilotNode:
 
     def _on_decision(self, time_s: float, classes: list[tuple[str, float]], boxes: list[Sighting]) -> None:
         found = [{"class": name, "score": score, "xyxy": box} for name, score, box in boxes]
-        self._detections.publish(String(data=json.dumps({"time_s": time_s, "classes": dict(classes), "boxes": found})))
+        self._detections.publish(
+            String(data=json.dumps({"time_s": time_s, "classes": dict(classes), "boxes": found}))
+        )
 
 
 if __name__ == "__main__":

@@ -26,8 +26,14 @@ class SimulatorNode:
         self._node = node
         read = partial(parameter, node)
         names = {name: name for name in ("seed", "flight", "world", "light", "start", "target", "airframe")}
-        given = {key: value for name, key in (names | {"wind": "wind_m_s"}).items() if (value := read(name)) is not None}
-        self._simulation = Simulation(read("skill", "altitude"), Scenarios(**given), tuple(read("image_size", (0, 0))))
+        given = {
+            key: value
+            for name, key in (names | {"wind": "wind_m_s"}).items()
+            if (value := read(name)) is not None
+        }
+        self._simulation = Simulation(
+            read("skill", "altitude"), Scenarios(**given), tuple(read("image_size", (0, 0)))
+        )
         self._command: tuple[Triple, float] = HOLD
         self._command_age_s = math.inf
         self._publishers: dict[str, Any] = {}
@@ -51,8 +57,12 @@ class SimulatorNode:
 
     def _on_command(self, message: TwistStamped) -> None:
         velocity, turn = messages.triple_of(message.twist.linear), message.twist.angular.z
-        if message.header.frame_id not in ("", "map", messages.ODOM) or not math.isfinite(sum(velocity) + turn):
-            self._node.get_logger().warning("cmd_vel must be finite and in the odom frame", throttle_duration_sec=5)
+        if message.header.frame_id not in ("", "map", messages.ODOM) or not math.isfinite(
+            sum(velocity) + turn
+        ):
+            self._node.get_logger().warning(
+                "cmd_vel must be finite and in the odom frame", throttle_duration_sec=5
+            )
             return
         self._command, self._command_age_s = (velocity, turn), 0
 
@@ -67,7 +77,9 @@ class SimulatorNode:
         now = messages.header(seen.time_s, messages.ODOM)
         self._publish("/clock", ClockMessage(clock=now.stamp))
         self._publish("odom", messages.odometry_message(seen.estimate))
-        self._publish("ground_truth", PoseStamped(header=now, pose=messages.pose(*self._simulation.true_pose)))
+        self._publish(
+            "ground_truth", PoseStamped(header=now, pose=messages.pose(*self._simulation.true_pose))
+        )
         body = messages.transform(now, messages.BODY, seen.estimate.position_m, seen.estimate.orientation)
         self._publish_transforms("/tf", [body], QoSProfile(depth=100))
         if self._is_new("camera", seen.frame.time_s):

@@ -29,7 +29,8 @@ void print_completions(CLI::App& app, const std::vector<std::string>& names, std
     if (command == nullptr) return;
     for (const CLI::Option* option : command->get_options()) {
       if (typed.starts_with('-') && option->nonpositional()) choices.push_back(option->get_name());
-      if (words.size() == 2 && !typed.starts_with('-') && lower_case(option->get_name()).starts_with("skill")) choices = skill_names();
+      if (words.size() == 2 && !typed.starts_with('-') && lower_case(option->get_name()).starts_with("skill"))
+        choices = skill_names();
     }
   }
   for (const std::string& choice : choices) {

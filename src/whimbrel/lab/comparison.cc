@@ -97,8 +97,7 @@ Summary evaluate_and_compare(const Lab& lab, const std::string& skill, const Job
                              Baselines baselines) {
   int flights = 100;
   job.recipe["eval"].read("flights", flights, 1, 1'000'000);
-  Campaign campaign{lab, skill_maker(skill, job), job.scenario,
-                    job.flights.value_or(flights), measure};
+  Campaign campaign{lab, skill_maker(skill, job), job.scenario, job.flights.value_or(flights), measure};
   campaign.request.seed = job.seed;
   const Needs needs = campaign.make_skill({})->needs();
   baselines.emplace("straight",

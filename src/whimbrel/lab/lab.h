@@ -37,7 +37,7 @@ struct Job {
   std::string init;  // A model to start from.
 
   std::string model;  // The model to fly: a path, or a skill's name.
-  SkillMaker pilot;  // A user's own, which `evaluate` flies instead.
+  SkillMaker pilot;   // A user's own, which `evaluate` flies instead.
   std::optional<int> flights;
   std::vector<std::string> settings;  // KEY=VALUE changes to the skill's options.
   std::vector<std::string> compare;   // Baselines or other models, flown in the same scenarios.

@@ -18,11 +18,13 @@ constexpr int kFirstFlight = 1'000'000'001;  // Past any that `eval` and `fly` c
 }  // namespace
 
 Flight::Flight(Scenario scenario, const Needs& needs)
-    : scenario_(std::move(scenario)), vehicle_(scenario_.scene, scenario_.start, scenario_.sim, scenario_.random) {
+    : scenario_(std::move(scenario)),
+      vehicle_(scenario_.scene, scenario_.start, scenario_.sim, scenario_.random) {
   vehicle_.launch(needs.launch_height_m);
   do {
     advance({}, kSensorWait_s);
-  } while (((needs.camera && !observation_.frame) || (needs.lidar && !observation_.scan)) && flown_s() < scenario_.timeout_s);
+  } while (((needs.camera && !observation_.frame) || (needs.lidar && !observation_.scan)) &&
+           flown_s() < scenario_.timeout_s);
   if (needs.camera && !observation_.frame) throw JobError("the scenario's camera gives no frame");
   start_s_ = vehicle_.now_s();
 }
@@ -52,7 +54,8 @@ std::pair<float, FlightFleet::Ending> FlightFleet::step(Flight& flight, std::spa
   const Scenario& scenario = flight.scenario();
   const auto distance_m = [&] { return way_to(scenario.goal, flight.truth().state().X_WB.position).norm(); };
   const double before_m = distance_m();
-  flight.advance(command_for(action, *flight.observation().estimate, scenario.goal), 1 / needs_.decisions_per_s);
+  flight.advance(command_for(action, *flight.observation().estimate, scenario.goal),
+                 1 / needs_.decisions_per_s);
   const auto progress = static_cast<float>(before_m - distance_m());
   if (flight.truth().collision()) return {progress - kPrize, Ending::kFailed};
   if (seems_there(*flight.observation().estimate, scenario.goal)) {
@@ -79,7 +82,8 @@ void FlightFleet::advance(std::span<const float> actions, const Batch& batch) {
     std::ranges::copy(senses.state, &batch.states[i * kStateSize]);
     if (!batch.scans.empty()) std::ranges::copy(senses.scan_m, &batch.scans[i * kScanSize]);
   };
-  tbb::parallel_for(size_t{0}, copies(), [&](size_t i) { tbb::this_task_arena::isolate([&] { advance_one(i); }); });
+  tbb::parallel_for(size_t{0}, copies(),
+                    [&](size_t i) { tbb::this_task_arena::isolate([&] { advance_one(i); }); });
 }
 
 }  // namespace whimbrel::practice

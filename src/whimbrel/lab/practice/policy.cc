@@ -45,9 +45,10 @@ Senses::Senses(const Observation& observation, const Goal& goal) : rgb(observati
   const Vec3 angles = roll_pitch_yaw(estimate.X_WB.rotation);
   const Quat q_HW = from_roll_pitch_yaw(0, 0, -angles.z());  // H is level, and faces as the body does.
   Eigen::Map<Eigen::Matrix<float, kStateSize, 1>>(state.data())
-      << (q_HW * way_to(goal, estimate.X_WB.position)).cast<float>(), (q_HW * estimate.velocity_W).cast<float>(),
-      angles.head<2>().cast<float>(), static_cast<float>(estimate.angular_velocity_B.z()),
-      distance_of(observation.range_down), distance_of(observation.range_forward);
+      << (q_HW * way_to(goal, estimate.X_WB.position)).cast<float>(),
+      (q_HW * estimate.velocity_W).cast<float>(), angles.head<2>().cast<float>(),
+      static_cast<float>(estimate.angular_velocity_B.z()), distance_of(observation.range_down),
+      distance_of(observation.range_forward);
   if (!observation.scan) return;
   scan_m.assign(kScanSize, kFarthest_m);
   for (const Scan::Beam& beam : observation.scan->beams) {
@@ -68,7 +69,8 @@ Needs needs_of(const std::string& skill, cv::Size image_size) {
 }
 
 void check_action(std::span<const float> action) {
-  if (action.size() != kActionSize || !std::ranges::all_of(action, [](float part) { return std::isfinite(part); }))
+  if (action.size() != kActionSize ||
+      !std::ranges::all_of(action, [](float part) { return std::isfinite(part); }))
     throw InputError("an action is {} finite numbers: forward, left, up and turn", kActionSize);
 }
 
@@ -76,7 +78,8 @@ VelocityCommand command_for(std::span<const float> action, const Estimate& estim
   const Eigen::Vector4d shares = Eigen::Vector4f(action.data()).cast<double>().cwiseMax(-1).cwiseMin(1);
   const double yaw_rad = yaw_of(estimate.X_WB.rotation);
   const Vec3 velocity_H = goal.speed_m_s * shares.head<3>() / std::max(1.0, shares.head<3>().norm());
-  return {from_roll_pitch_yaw(0, 0, yaw_rad) * velocity_H, wrap_angle(yaw_rad + kWidestTurn_rad * shares.w())};
+  return {from_roll_pitch_yaw(0, 0, yaw_rad) * velocity_H,
+          wrap_angle(yaw_rad + kWidestTurn_rad * shares.w())};
 }
 
 Vec3 way_to(const Goal& goal, const Vec3& p_W) {

@@ -107,8 +107,7 @@ int campaign_size(const Job& job) {
 }
 
 Campaign campaign_for(const Job& job) {
-  Campaign campaign{takeoff_lab(), skill_maker("takeoff", job), job.scenario,
-                    campaign_size(job)};
+  Campaign campaign{takeoff_lab(), skill_maker("takeoff", job), job.scenario, campaign_size(job)};
   campaign.request.seed = job.seed;
   return campaign;
 }

@@ -80,7 +80,8 @@ void RelayVehicle::send(const Command& command) {
   const std::optional<Estimate> estimate = observe().estimate;
   const double turn_rad =
       velocity->yaw_rad && estimate ? wrap_angle(*velocity->yaw_rad - yaw_of(estimate->X_WB.rotation)) : 0;
-  sender_(velocity->velocity_W, std::clamp(kYawGain_per_s * turn_rad, -kFastestTurn_rad_s, kFastestTurn_rad_s));
+  sender_(velocity->velocity_W,
+          std::clamp(kYawGain_per_s * turn_rad, -kFastestTurn_rad_s, kFastestTurn_rad_s));
 }
 
 }  // namespace whimbrel

@@ -11,8 +11,8 @@
 
 namespace whimbrel {
 
-// A vehicle that is flying already, whose readings and velocities another program carries, such as a ROS node.
-// It can neither arm nor land, so fly it with `land_at_end` off. Any thread may feed it.
+// A vehicle that is flying already, whose readings and velocities another program carries, such as a ROS
+// node. It can neither arm nor land, so fly it with `land_at_end` off. Any thread may feed it.
 class RelayVehicle : public Vehicle {
  public:
   using Clock = std::function<double()>;

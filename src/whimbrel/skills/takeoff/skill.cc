@@ -101,7 +101,8 @@ class ByPolicy : public Takeoff {
     if (!std::exchange(begun_, true)) wiring_->begin(*observation.estimate, observation.airborne);
     wiring_->sense(*observation.estimate, aim_W, inputs_);
     const std::vector<float> action = policy_(inputs_);
-    if (action.size() != actions_) throw InputError("the action must hold {} numbers, not {}", actions_, action.size());
+    if (action.size() != actions_)
+      throw InputError("the action must hold {} numbers, not {}", actions_, action.size());
     Command command;
     wiring_->act(action, command);
     return command;
@@ -122,7 +123,8 @@ TakeoffPolicy policy_of(std::shared_ptr<const Model> model, const Options& optio
     throw InputError("{} was trained for another kind of control; leave `control` and `rotors` as they were",
                      model->path().string());
   }
-  return [model = std::move(model), discrete = options.control == Options::Control::kDiscrete](const std::vector<float>& inputs) {
+  return [model = std::move(model),
+          discrete = options.control == Options::Control::kDiscrete](const std::vector<float>& inputs) {
     std::vector<float> action = model->act(inputs);
     if (discrete) action = {static_cast<float>(std::ranges::max_element(action) - action.begin())};
     return action;

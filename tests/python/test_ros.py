@@ -1,0 +1,16 @@
+import os
+import subprocess
+
+import pytest
+from conftest import ROOT
+
+
+@pytest.mark.skipif("WHIMBREL_ROS" not in os.environ, reason="WHIMBREL_ROS is not set; it downloads rclpy")
+def test_the_nodes_over_real_dds():
+    python = ROOT / "scripts" / "ros-python"
+    subprocess.run([python, "-c", ""], check=True)  # Installs it while there is still a network.
+    checks = [python, "-m", "pytest", "-p", "no:cacheprovider", ROOT / "tests/python/ros/check_nodes.py"]
+    done = subprocess.run(
+        [ROOT / "scripts" / "loopback-only", *checks], capture_output=True, text=True, timeout=600
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
