@@ -143,9 +143,12 @@ TEST_F(Flight, GoesOnWhenTheDiskIsFull) {
   EXPECT_EQ(go().ending, Ending::kArrived);
 }
 
-Envelope plan(const Vec3& start_W, const Goal& goal, bool simulated, const Limits& limits = {}) {
+Envelope plan(const Vec3& start_W, const Goal& goal, bool simulated, const Limits& limits = {},
+              const Needs& needs = {}) {
   const Observation start{.estimate = Estimate{.X_WB = {start_W}}, .airborne = start_W.z() > 0};
-  return Envelope::plan(limits, start, goal, {}, simulated);
+  Envelope envelope = Envelope::plan(limits, Departure::of(start, needs), goal, needs, simulated);
+  envelope.require_room_for(goal, needs);
+  return envelope;
 }
 
 TEST(Limits, AllowWhatWasAskedFor) {
@@ -159,15 +162,14 @@ TEST(Limits, AllowWhatWasAskedFor) {
 }
 
 TEST(Limits, IndoorsAreTighterAndLetOnlyALidarGoBelowTheStart) {
-  const Observation start{.estimate = Estimate{}};
   const Goal below{.target_W = {5, 0}, .target_height_m = -3, .speed_m_s = 1};
   const Needs needs{.lidar = true, .indoors = true};
-  const Envelope envelope = Envelope::plan({}, start, below, needs, false);
+  const Envelope envelope = plan(Vec3::Zero(), below, false, {}, needs);
   EXPECT_EQ(envelope.floor_z_m, -7);
   EXPECT_EQ(envelope.ceiling_z_m, 5);
   EXPECT_EQ(envelope.descent_m_s, 1);
-  EXPECT_THROW(Envelope::plan({}, start, below, {.indoors = true}, false), InputError);
-  EXPECT_THAT(input_error_of([&] { Envelope::plan({.floor_m = 2}, start, below, needs, false); }),
+  EXPECT_THROW(plan(Vec3::Zero(), below, false, {}, {.indoors = true}), InputError);
+  EXPECT_THAT(input_error_of([&] { plan(Vec3::Zero(), below, false, {.floor_m = 2}, needs); }),
               HasSubstr("--floor"));
 }
 

@@ -27,7 +27,7 @@ class Announcer {
 };
 
 // Returns when the supervisor has done with the vehicle, and says whether it is to land.
-bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticker ticker,
+bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticker ticker, bool last,
                const FlightOptions& options) {
   Announcer announcer(vehicle);
   std::string skill_status;
@@ -55,24 +55,21 @@ bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticke
     if (verdict.action == Verdict::Action::kLetGo) return false;
     announcer.say(verdict.state == "flying" ? skill_status : verdict.state, observation.time_s);
     if (!sending) return true;
-    if (supervisor.result() && !options.land_at_end) return false;
+    const auto& result = supervisor.result();
+    if (result && (!options.land_at_end || (!last && result->ending == Ending::kArrived))) return false;
   }
 }
 
 }  // namespace
 
-FlightResult fly(Vehicle& vehicle, std::shared_ptr<Skill> skill, const Goal& goal,
-                 const FlightOptions& options) {
-  const Needs needs = skill->needs();
-  const Envelope envelope = check_before_arming(vehicle, needs, goal, options);
-  if (!envelope.simulated) log_info("launching, to keep " + envelope.describe());
-  Decider decider(std::move(skill), !vehicle.lockstep());
-  const auto launch_failure = launch(vehicle, needs, options);
-  Supervisor supervisor(envelope, needs, vehicle.now_s());
-  if (launch_failure) supervisor.end(Ending::kAborted, *launch_failure);
+FlightResult fly_stage(Vehicle& vehicle, const Stage& stage, const FlightOptions& options) {
   try {
+    const Needs needs = stage.skill->needs();
+    Decider decider(stage.skill, !vehicle.lockstep());
+    Supervisor supervisor(stage.envelope, needs, vehicle.now_s());
+    if (stage.failure) supervisor.end(Ending::kAborted, *stage.failure);
     const bool landing =
-        supervise(vehicle, decider, supervisor, Ticker(vehicle, needs.decisions_per_s), options);
+        supervise(vehicle, decider, supervisor, Ticker(vehicle, needs.decisions_per_s), stage.last, options);
     FlightResult result = *supervisor.result();
     if (landing) land(vehicle, options, result);
     return result;
@@ -81,6 +78,14 @@ FlightResult fly(Vehicle& vehicle, std::shared_ptr<Skill> skill, const Goal& goa
     if (vehicle.observe().control == Control::kOurs) vehicle.land();
     throw;
   }
+}
+
+FlightResult fly(Vehicle& vehicle, std::shared_ptr<Skill> skill, const Goal& goal,
+                 const FlightOptions& options) {
+  const Needs needs = skill->needs();
+  const Envelope envelope = check_before_arming(vehicle, needs, goal, options);
+  if (!envelope.simulated) log_info("launching, to keep " + envelope.describe());
+  return fly_stage(vehicle, {std::move(skill), envelope, launch(vehicle, needs, options)}, options);
 }
 
 FlightResult shadow(Vehicle& vehicle, std::shared_ptr<Skill> skill, const FlightOptions& options) {

@@ -32,6 +32,7 @@ struct Tick {
   const Observation& observation;
   std::optional<Command> sent;
   std::string state;  // Such as "flying", "holding: camera frozen" or "landing".
+  int leg = 0;        // Of a mission, counted from 1.
 };
 
 // The callbacks run on the caller's thread, which is the supervisor's, so they must not block.

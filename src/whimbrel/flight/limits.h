@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -20,11 +22,42 @@ struct Limits {
   double battery_fraction = 0.2;  // Lands below this.
 };
 
-// The limits of one flight, all settled.
+// How users name a limit, on the command line and in a mission.
+struct LimitKind {
+  std::optional<double> Limits::* member;
+  const char* option;
+  const char* key;
+  double low;
+  double high;
+  const char* help;
+  double unit = 1;  // Turns what is typed into SI.
+};
+extern const std::array<LimitKind, 8> kLimitKinds;
+constexpr double kMostBatteryPercent = 80;
+constexpr double kNoRoom_m = 0.5;  // This near to a limit, the vehicle has reached it.
+
+// Where a flight, or a leg of one, begins.
+struct Departure {
+  static Departure of(const Observation& start, const Needs& needs);
+
+  Vec3 position_W = Vec3::Zero();
+  double climb_m = 0;     // Before the skill flies.
+  double ground_z_m = 0;  // What the ceiling and the floor count from.
+  bool in_mid_flight = false;
+};
+
+// The limits of one flight or leg, all settled.
 struct Envelope {
-  // Throws InputError if the goal lies outside the limits.
-  static Envelope plan(const Limits& limits, const Observation& start, const Goal& goal, const Needs& needs,
+  enum class Owner { kFlight, kLeg, kMission };
+
+  static Envelope plan(const Limits& limits, const Departure& departure, const Goal& goal, const Needs& needs,
                        bool simulated);
+
+  // Also within what holds for a whole mission, which never widens a limit.
+  Envelope within(const Limits& whole, const Vec3& mission_start_W) const;
+
+  // Throws InputError, naming the owner's way to raise the limit, if the goal lies outside.
+  void require_room_for(const Goal& goal, const Needs& needs, Owner owner = Owner::kFlight) const;
 
   // The command, slowed along its own direction or tilted less, so that it keeps within the limits.
   Command restrain(const Command& command, const Estimate& estimate) const;
@@ -43,7 +76,7 @@ struct Envelope {
 
   bool simulated = false;
   bool indoors = false;
-  Vec3 home_W = Vec3::Zero();
+  Departure departure;
   double speed_m_s = 0;
   double climb_m_s = 0;
   double descent_m_s = 0;
@@ -53,6 +86,10 @@ struct Envelope {
   double distance_m = 0;
   double duration_s = 0;
   double battery_fraction = 0;
+
+  // A second fence, round the start of the mission.
+  Vec2 origin_W = Vec2::Zero();
+  double range_m = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace whimbrel

@@ -59,20 +59,28 @@ class AppendedFile {
 
 }  // namespace
 
-std::string track_row(double time_s, const Pose& X_WB, const Vec3& velocity_W) {
-  const Vec3& p = X_WB.position;
-  const Quat& q = X_WB.rotation;
-  return fmt::format("{:.4f},{:.4f},{:.4f},{:.4f},{:.6f},{:.6f},{:.6f},{:.6f},{:.3f},{:.3f},{:.3f}\n", time_s,
-                     p.x(), p.y(), p.z(), q.w(), q.x(), q.y(), q.z(), velocity_W.x(), velocity_W.y(),
-                     velocity_W.z());
+std::string track_header(bool mission) {
+  return fmt::format("t,x,y,z,qw,qx,qy,qz,vx,vy,vz{}\n", mission ? ",leg" : "");
+}
+
+std::string track_row(const Estimate& state, int leg) {
+  const Vec3& p = state.X_WB.position;
+  const Quat& q = state.X_WB.rotation;
+  const Vec3& v = state.velocity_W;
+  return fmt::format("{:.4f},{:.4f},{:.4f},{:.4f},{:.6f},{:.6f},{:.6f},{:.6f},{:.3f},{:.3f},{:.3f}{}\n",
+                     state.time_s, p.x(), p.y(), p.z(), q.w(), q.x(), q.y(), q.z(), v.x(), v.y(), v.z(),
+                     leg > 0 ? fmt::format(",{}", leg) : "");
 }
 
 class FlightLog::Files {
  public:
   explicit Files(const Options& options)
-      : log_(options.folder / kLogFile), frames_(options.folder / kFramesFile) {
+      : log_(options.folder / kLogFile),
+        frames_(options.folder / kFramesFile),
+        leg_names_(leg_names(options.header)) {
     for (const std::string& name : options.outdated) fs::remove(options.folder / name);
-    if (options.estimated_track) track_.emplace(options.folder / kTrackFile).append(kTrackHeader);
+    if (options.estimated_track)
+      track_.emplace(options.folder / kTrackFile).append(track_header(!leg_names_.empty()));
     nlohmann::ordered_json header = {{"kind", "flight"}, {"format", kLogFormat}};
     if (options.header.is_object()) header.update(options.header);
     write_line(header);
@@ -86,9 +94,9 @@ class FlightLog::Files {
     const Observation& seen = tick.observation;
     write_line(log_entry(tick));
     if (track_ && has_usable_pose(seen))
-      track_->append(track_row(seen.time_s, seen.estimate->X_WB, seen.estimate->velocity_W));
-    if (std::exchange(state_, tick.state) != tick.state)
-      log_info(fmt::format("{:7.1f} s  {}", seen.time_s, tick.state));
+      track_->append(track_row({seen.time_s, seen.estimate->X_WB, seen.estimate->velocity_W}, tick.leg));
+    const std::string state = in_leg(leg_names_, tick.leg, tick.state);
+    if (std::exchange(state_, state) != state) log_info(fmt::format("{:7.1f} s  {}", seen.time_s, state));
   }
 
   void write_decision(const Observation& observation, const Decision& decision) {
@@ -113,6 +121,7 @@ class FlightLog::Files {
  private:
   AppendedFile log_;
   AppendedFile frames_;
+  std::vector<std::string> leg_names_;
   std::optional<AppendedFile> track_;
   std::string state_;
 };
@@ -132,8 +141,9 @@ void FlightLog::add(const Tick& tick) {
   Observation seen = tick.observation;
   if (seen.frame) seen.frame->rgb = seen.frame->depth_m = cv::Mat();
   if (seen.scan) seen.scan->beams = {};
-  enqueue(
-      [seen, sent = tick.sent, state = tick.state](Files& files) { files.write_tick({seen, sent, state}); });
+  enqueue([seen, sent = tick.sent, state = tick.state, leg = tick.leg](Files& files) {
+    files.write_tick({seen, sent, state, leg});
+  });
 }
 
 void FlightLog::add(const Observation& observation, const Decision& decision) {

@@ -18,8 +18,9 @@ constexpr const char* kLogFile = "log.jsonl";
 constexpr const char* kFramesFile = "frames.mjpeg";
 constexpr const char* kTrackFile = "track.csv";
 
-constexpr const char* kTrackHeader = "t,x,y,z,qw,qx,qy,qz,vx,vy,vz\n";
-std::string track_row(double time_s, const Pose& X_WB, const Vec3& velocity_W);
+// A mission's track has one more column, for the leg.
+std::string track_header(bool mission);
+std::string track_row(const Estimate& state, int leg);
 
 // Records a flight as it happens (docs/flight-log.md), and prints each change of state. Its files are only
 // ever appended to, on a thread of its own, and reach the disk twice a second, so a kill or a power cut loses

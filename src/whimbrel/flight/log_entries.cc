@@ -64,18 +64,21 @@ Decision::Sighting read_sighting(const Json& seen) {
 
 void read_entry(const Json& entry, LoggedFlight& flight) {
   if (entry.at("kind") == "tick") {
-    LoggedFlight::Moment moment{.time_s = entry.at("t"), .state = entry.at("state")};
+    LoggedFlight::Moment moment{
+        .time_s = entry.at("t"), .state = entry.at("state"), .leg = entry.value("leg", 0)};
     const Json p = entry.value("position", Json::array({nullptr}));
     if (p.at(0).is_number() && p.at(1).is_number() && p.at(2).is_number())
       moment.position_W = Vec3(p[0].get<double>(), p[1].get<double>(), p[2].get<double>());
     flight.moments.push_back(std::move(moment));
   } else if (entry.at("kind") == "decision") {
     LoggedFlight::Choice choice{.time_s = entry.at("t"), .status = entry.at("status")};
+    if (!flight.moments.empty()) choice.leg = flight.moments.back().leg;
     for (const auto& [name, probability] : entry.at("classes").items()) {
       choice.classes.emplace_back(name, number_or_zero(probability));
     }
     for (const Json& seen : entry.value("boxes", Json::array())) choice.boxes.push_back(read_sighting(seen));
     if (entry.contains("frame")) {
+      choice.frame_s = number_or_zero(entry["frame"].at("t"));
       choice.frame_offset = entry["frame"].at("offset");
       choice.frame_bytes = entry["frame"].at("bytes");
     }
@@ -85,10 +88,17 @@ void read_entry(const Json& entry, LoggedFlight& flight) {
 
 }  // namespace
 
+Json log_entry(const Goal& goal) {
+  Json entry = {{"target", {goal.target_W.x(), goal.target_W.y()}}, {"speed_m_s", goal.speed_m_s}};
+  if (goal.target_height_m) entry["target"].push_back(*goal.target_height_m);
+  return entry;
+}
+
 Json log_entry(const Tick& tick) {
   const Observation& seen = tick.observation;
   Json entry = {
       {"kind", "tick"}, {"t", rounded(seen.time_s)}, {"state", tick.state}, {"airborne", seen.airborne}};
+  if (tick.leg > 0) entry["leg"] = tick.leg;
   if (seen.estimate) {
     entry["pose_t"] = rounded(seen.estimate->time_s);
     entry["position"] = json_of(seen.estimate->X_WB.position);
@@ -119,6 +129,17 @@ Json log_entry(const Observation& observation, const Decision& decision) {
                       {"attitude", json_of(frame->X_WC.rotation)}};
   }
   return entry;
+}
+
+std::vector<std::string> leg_names(const nlohmann::json& header) {
+  std::vector<std::string> names;
+  if (!header.contains("legs")) return names;
+  for (const auto& leg : header["legs"]) names.push_back(leg.value("name", ""));
+  return names;
+}
+
+std::string in_leg(const std::vector<std::string>& names, int leg, const std::string& text) {
+  return leg < 1 || leg > std::ssize(names) ? text : names[leg - 1] + ": " + text;
 }
 
 LoggedFlight LoggedFlight::read(const fs::path& folder) {

@@ -4,20 +4,22 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace whimbrel {
 namespace {
 
 constexpr size_t kMostEvents = 200;
 constexpr size_t kPictures = 12;
+constexpr size_t kPicturesOfLeg = 6;
 
 Table events(const LoggedFlight& flight) {
   Table table{.title = "Changes of state", .header = {"Time, s", "State"}};
-  std::string state;
+  const std::vector<std::string> names = leg_names(flight.header);
   for (const auto& moment : flight.moments) {
-    if (moment.state == state || table.rows.size() == kMostEvents) continue;
-    state = moment.state;
-    table.rows.push_back({fmt::format("{:.2f}", moment.time_s), state});
+    const std::string state = in_leg(names, moment.leg, moment.state);
+    if (table.rows.empty() || (state != table.rows.back()[1] && table.rows.size() < kMostEvents))
+      table.rows.push_back({fmt::format("{:.2f}", moment.time_s), state});
   }
   return table;
 }
@@ -41,34 +43,53 @@ Plot class_plot(const LoggedFlight& flight) {
   return plot;
 }
 
+// Each leg that has a camera gets the same number.
 Gallery pictures(const LoggedFlight& flight) {
   Gallery gallery{.title = "The model's view"};
-  const size_t step = flight.choices.size() / kPictures + 1;
-  for (size_t i = 0; i < flight.choices.size(); i += step) {
-    const auto& choice = flight.choices[i];
-    const cv::Mat rgb = flight.frame(choice);
-    if (!rgb.empty())
-      gallery.pictures.push_back({rgb, fmt::format("{:.1f} s: {}", choice.time_s, choice.status)});
+  const std::vector<std::string> names = leg_names(flight.header);
+  std::map<int, std::vector<const LoggedFlight::Choice*>> by_leg;
+  for (const auto& choice : flight.choices) {
+    if (choice.frame_bytes > 0) by_leg[choice.leg].push_back(&choice);
+  }
+  for (const auto& [leg, choices] : by_leg) {
+    const size_t step = choices.size() / (names.empty() ? kPictures : kPicturesOfLeg) + 1;
+    for (size_t i = 0; i < choices.size(); i += step) {
+      const auto& choice = *choices[i];
+      const cv::Mat rgb = flight.frame(choice);
+      if (rgb.empty()) continue;
+      gallery.pictures.push_back(
+          {rgb, fmt::format("{:.1f} s: {}", choice.time_s, in_leg(names, leg, choice.status))});
+    }
   }
   return gallery;
 }
 
 }  // namespace
 
-Section estimated_path_section(const LoggedFlight& flight, const Goal& goal) {
-  Series height{.name = "estimate"};
-  Series ground_track{.name = "estimate"};
-  for (const auto& moment : flight.moments) {
+std::array<Plot, 2> path_plots(const std::vector<LoggedFlight::Moment>& moments,
+                               const std::vector<std::string>& names) {
+  Plot height{"Height", "Time, s", "Up, m"};
+  Plot from_above{"From above", "East, m", "North, m", {}, true};
+  std::optional<int> leg;
+  for (const auto& moment : moments) {
     if (!moment.position_W) continue;
-    height.x.push_back(moment.time_s);
-    height.y.push_back(moment.position_W->z());
-    ground_track.x.push_back(moment.position_W->x());
-    ground_track.y.push_back(moment.position_W->y());
+    if (std::exchange(leg, moment.leg) != moment.leg) {
+      const bool named = moment.leg >= 1 && moment.leg <= std::ssize(names);
+      for (Plot* plot : {&height, &from_above})
+        plot->series.push_back({named ? names[moment.leg - 1] : "estimate"});
+    }
+    height.series.back().x.push_back(moment.time_s);
+    height.series.back().y.push_back(moment.position_W->z());
+    from_above.series.back().x.push_back(moment.position_W->x());
+    from_above.series.back().y.push_back(moment.position_W->y());
   }
-  const Series target{"target", {goal.target_W.x()}, {goal.target_W.y()}, Series::Style::kPoints};
-  return {"Path",
-          {Plot{"Height", "Time, s", "Up, m", {height}},
-           Plot{"From above", "East, m", "North, m", {ground_track, target}, true}}};
+  return {height, from_above};
+}
+
+Section estimated_path_section(const LoggedFlight& flight, const Goal& goal) {
+  auto [height, from_above] = path_plots(flight.moments, leg_names(flight.header));
+  from_above.series.push_back({"target", {goal.target_W.x()}, {goal.target_W.y()}, Series::Style::kPoints});
+  return {"Path", {height, from_above}};
 }
 
 std::vector<Section> decision_sections(const LoggedFlight& flight) {

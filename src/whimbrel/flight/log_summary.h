@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "whimbrel/core/findings.h"
@@ -7,7 +8,11 @@
 
 namespace whimbrel {
 
-// The path from the side and from above, as the vehicle estimated it.
+// Height against time, and the path from above, with a line for each leg that `names` holds.
+std::array<Plot, 2> path_plots(const std::vector<LoggedFlight::Moment>& moments,
+                               const std::vector<std::string>& names);
+
+// The same, as the vehicle estimated it.
 Section estimated_path_section(const LoggedFlight& flight, const Goal& goal);
 
 // What the skill saw and decided, and what the supervisor did about it.

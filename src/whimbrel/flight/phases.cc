@@ -21,6 +21,21 @@ void report(const FlightOptions& options, const Observation& observation, const 
   if (options.on_tick) options.on_tick({observation, std::nullopt, state});
 }
 
+// Arming and climbing can take a minute, all of which the user must be able to interrupt.
+void launch_while_watching(Vehicle& vehicle, double height_m, const FlightOptions& options) {
+  auto launched = std::async(std::launch::async, [&] { vehicle.launch(height_m); });
+  const std::chrono::duration<double> period(1 / Ticker::kFewestTicksPerS);
+  bool cancelled = false;
+  while (launched.wait_for(period) != std::future_status::ready) {
+    // Nothing is reported from the ground, so a refusal leaves no log in the way of the next try.
+    if (const Observation seen = vehicle.observe(); seen.airborne) report(options, seen, "launching");
+    if (is_interrupted(options) && !std::exchange(cancelled, true)) vehicle.land();
+  }
+  launched.get();
+}
+
+}  // namespace
+
 Observation await_sensors(Vehicle& vehicle, const Needs& needs, const FlightOptions& options) {
   SensorWatch sensors(needs, vehicle.lockstep());
   double pose_missing_s = 0;
@@ -46,25 +61,7 @@ Observation await_sensors(Vehicle& vehicle, const Needs& needs, const FlightOpti
   }
 }
 
-// Arming and climbing can take a minute, all of which the user must be able to interrupt.
-void launch_while_watching(Vehicle& vehicle, double height_m, const FlightOptions& options) {
-  auto launched = std::async(std::launch::async, [&] { vehicle.launch(height_m); });
-  const std::chrono::duration<double> period(1 / Ticker::kFewestTicksPerS);
-  bool cancelled = false;
-  while (launched.wait_for(period) != std::future_status::ready) {
-    // Nothing is reported from the ground, so a refusal leaves no log in the way of the next try.
-    if (const Observation seen = vehicle.observe(); seen.airborne) report(options, seen, "launching");
-    if (is_interrupted(options) && !std::exchange(cancelled, true)) vehicle.land();
-  }
-  launched.get();
-}
-
-}  // namespace
-
-Envelope check_before_arming(Vehicle& vehicle, const Needs& needs, const Goal& goal,
-                             const FlightOptions& options) {
-  const Observation start = await_sensors(vehicle, needs, options);
-  Envelope envelope = Envelope::plan(options.limits, start, goal, needs, vehicle.lockstep());
+void check_battery(const Observation& start, const Envelope& envelope) {
   const double least_battery = envelope.battery_fraction + kBatteryReserve;
   if (envelope.battery_fraction > 0 && start.battery_fraction.value_or(1) < least_battery) {
     throw JobError("not arming: the battery is at {:.0f}%, and a flight needs {:.0f}%",
@@ -73,6 +70,15 @@ Envelope check_before_arming(Vehicle& vehicle, const Needs& needs, const Goal& g
   if (!start.battery_fraction && !envelope.simulated) {
     log_warning("the vehicle does not report its battery, so only its own failsafe guards that");
   }
+}
+
+Envelope check_before_arming(Vehicle& vehicle, const Needs& needs, const Goal& goal,
+                             const FlightOptions& options) {
+  const Observation start = await_sensors(vehicle, needs, options);
+  Envelope envelope =
+      Envelope::plan(options.limits, Departure::of(start, needs), goal, needs, vehicle.lockstep());
+  envelope.require_room_for(goal, needs);
+  check_battery(start, envelope);
   return envelope;
 }
 

@@ -44,11 +44,20 @@ Measures Tally::mean_measures() const {
   return means;
 }
 
+Tally fly_each(const std::string& label, int flights, const std::function<FlightRecord(int)>& fly) {
+  Tally tally{std::vector<FlightRecord>(flights)};
+  Progress progress(label, flights);
+  const auto fly_one = [&](int flight) {
+    tbb::this_task_arena::isolate([&] { tally.flights[flight] = fly(flight); });
+    progress.advance();
+  };
+  tbb::parallel_for(0, flights, fly_one, tbb::simple_partitioner());
+  return tally;
+}
+
 Tally fly_campaign(const Campaign& campaign) {
   const Needs needs = campaign.make_skill({})->needs();
-  Tally tally{std::vector<FlightRecord>(campaign.flights)};
-  Progress progress(campaign.label, campaign.flights);
-  const auto fly_one = [&](int flight) {
+  return fly_each(campaign.label, campaign.flights, [&](int flight) {
     ScenarioRequest request = campaign.request;
     request.flight = flight;
     Scenario scenario = campaign.lab.scenario(request, needs);
@@ -56,17 +65,12 @@ Tally fly_campaign(const Campaign& campaign) {
     const Trial trial = fly_trial(scenario, campaign.make_skill(scenario.goal));
     if (campaign.watch) campaign.watch(flight, scenario, trial);
     const bool measured = trial.outcome == Outcome::kReached && campaign.measure;
-    tally.flights[flight] = {trial.outcome, trial.cause, scenario.tags,
-                             measured ? campaign.measure(scenario, trial) : Measures{}};
+    FlightRecord record{trial.outcome, trial.cause, scenario.tags,
+                        measured ? campaign.measure(scenario, trial) : Measures{}};
     for (size_t i = 1; i < trial.track.size(); ++i)
-      tally.flights[flight].flown_m +=
-          (trial.track[i].X_WB.position - trial.track[i - 1].X_WB.position).head<2>().norm();
-    progress.advance();
-  };
-  tbb::parallel_for(
-      0, campaign.flights, [&](int flight) { tbb::this_task_arena::isolate([&] { fly_one(flight); }); },
-      tbb::simple_partitioner());
-  return tally;
+      record.flown_m += (trial.track[i].X_WB.position - trial.track[i - 1].X_WB.position).head<2>().norm();
+    return record;
+  });
 }
 
 std::array<double, 2> success_interval(int successes, int trials) {

@@ -50,6 +50,9 @@ struct Tally {
   Measures mean_measures() const;
 };
 
+// Calls `fly` with each flight's number, on all threads.
+Tally fly_each(const std::string& label, int flights, const std::function<FlightRecord(int)>& fly);
+
 Tally fly_campaign(const Campaign& campaign);
 
 // "least_clearance_m" as "least clearance (m)".
@@ -58,8 +61,11 @@ std::string label_of(std::string measure);
 // Wilson's 95% interval for a share.
 std::array<double, 2> success_interval(int successes, int trials);
 
-// The figures, the failures by cause and by tag with the commands that replay them, and plots of a few
-// flights.
+// The figures, and the failures by cause and by tag, with the commands that replay them.
+Summary summarise(const Tally& tally, const ScenarioRequest& request, const std::string& skill,
+                  const Job& job);
+
+// With plots of a few flights too.
 Summary summarise(const Campaign& campaign, const Tally& tally, const std::string& skill, const Job& job);
 
 }  // namespace whimbrel

@@ -22,7 +22,8 @@ std::string for_shell(const std::string& word) {
 std::string replay_command(const std::string& skill, const Job& job, const ScenarioRequest& request,
                            size_t flight) {
   if (job.pilot) return "";
-  std::string command = fmt::format("whimbrel fly {} --seed {} --flight {}", skill, request.seed, flight);
+  std::string command =
+      fmt::format("whimbrel fly {} --seed {} --flight {}", for_shell(skill), request.seed, flight);
   const auto add = [&](const char* option, const std::string& value) {
     if (!value.empty()) command += fmt::format(" {} {}", option, for_shell(value));
   };
@@ -99,21 +100,22 @@ std::string label_of(std::string measure) {
   return measure;
 }
 
-Summary summarise(const Campaign& campaign, const Tally& tally, const std::string& skill, const Job& job) {
+Summary summarise(const Tally& tally, const ScenarioRequest& request, const std::string& skill,
+                  const Job& job) {
+  const auto flights = static_cast<int>(tally.flights.size());
   const int reached = tally.count(Outcome::kReached);
   const int collisions = tally.count(Outcome::kCollided);
-  const auto [low, high] = success_interval(reached, campaign.flights);
-  Summary summary{{{"flights", campaign.flights},
+  const auto [low, high] = success_interval(reached, flights);
+  Summary summary{{{"flights", flights},
                    {"success_rate", tally.success_rate()},
                    {"success_interval", {low, high}},
                    {"collisions", collisions}}};
   const std::string share = fmt::format("{:.1f}%", 100 * tally.success_rate());
   const std::string interval = fmt::format("95% interval {:.1f} to {:.1f}%", 100 * low, 100 * high);
-  summary.text = fmt::format("reached {} of {} ({}; {}), {} collisions", reached, campaign.flights, share,
-                             interval, collisions);
-  Headlines headlines{
-      {{share, fmt::format("of {} flights reached the target ({})", campaign.flights, interval)},
-       {fmt::to_string(collisions), "collisions"}}};
+  summary.text =
+      fmt::format("reached {} of {} ({}; {}), {} collisions", reached, flights, share, interval, collisions);
+  Headlines headlines{{{share, fmt::format("of {} flights reached the target ({})", flights, interval)},
+                       {fmt::to_string(collisions), "collisions"}}};
   for (const auto& [name, mean] : tally.mean_measures()) {
     summary.json[name] = mean;
     summary.text += fmt::format("\n{}: {:.2f}", name, mean);
@@ -127,7 +129,7 @@ Summary summarise(const Campaign& campaign, const Tally& tally, const std::strin
   for (size_t flight = 0; flight < tally.flights.size(); ++flight) {
     const FlightRecord& record = tally.flights[flight];
     if (record.outcome == Outcome::kReached) continue;
-    const std::string replay = replay_command(skill, job, campaign.request, flight);
+    const std::string replay = replay_command(skill, job, request, flight);
     failures.rows.push_back({fmt::to_string(flight), record.cause, replay});
     summary.json["failures"].push_back({{"flight", flight},
                                         {"outcome", name_of(record.outcome)},
@@ -137,6 +139,11 @@ Summary summarise(const Campaign& campaign, const Tally& tally, const std::strin
   }
   if (!failures.rows.empty()) section.figures.emplace_back(failures);
   summary.sections = {section};
+  return summary;
+}
+
+Summary summarise(const Campaign& campaign, const Tally& tally, const std::string& skill, const Job& job) {
+  Summary summary = summarise(tally, campaign.request, skill, job);
   if (!job.out.empty()) summary.sections.push_back(shown_flights(campaign, tally));
   return summary;
 }

@@ -18,7 +18,8 @@ Pose line_frame(const Scenario& scenario) {
   return {{start.x(), start.y(), 0}, from_roll_pitch_yaw(0, 0, yaw_towards(line))};
 }
 
-// From so high that it is nearly a map.
+}  // namespace
+
 Plot::Backdrop view_from_above(const Scene& scene, const Pose& X_WL, const Eigen::AlignedBox3d& box_L) {
   constexpr int kLongestSide = 560;
   const Vec3 size = box_L.sizes();
@@ -42,8 +43,6 @@ std::shared_ptr<const Scene> without_ceilings(const std::shared_ptr<const Scene>
   return std::erase_if(world.objects, is_ceiling) > 0 ? std::make_shared<const Scene>(std::move(world))
                                                       : scene;
 }
-
-}  // namespace
 
 double skyline_at(const Scene& scene, const Vec2& point_W, const Vec2& direction_W, double half_width_m) {
   const Vec2 left_W(-direction_W.y(), direction_W.x());

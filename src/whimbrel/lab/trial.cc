@@ -9,18 +9,15 @@
 namespace whimbrel {
 namespace {
 
-std::string cause_of(const Collision& collision, const World& world) {
-  const Object& object = world.objects[collision.object];
-  if (object.kind == Kind::kGround) return "hit the ground";
-  return object.kind == Kind::kOther ? "hit " + object.name : fmt::format("hit a {}", name_of(object.kind));
-}
-
 // Empty if it has landed where it should.
 std::string fault_of_landing(const Scenario& scenario, const Body& truth) {
   const Vec3& p_W = truth.state().X_WB.position;
   if (!truth.on_ground()) return "did not land";
-  if (std::abs(p_W.z() - truth.airframe().leg_m - *scenario.floor_z_m) > 0.1) return "landed at another height";
-  return (p_W.head<2>() - scenario.goal.target_W).norm() > scenario.arrival_radius_m ? "landed away from the target" : "";
+  if (std::abs(p_W.z() - truth.airframe().leg_m - *scenario.floor_z_m) > 0.1)
+    return "landed at another height";
+  return (p_W.head<2>() - scenario.goal.target_W).norm() > scenario.arrival_radius_m
+             ? "landed away from the target"
+             : "";
 }
 
 }  // namespace
@@ -28,6 +25,12 @@ std::string fault_of_landing(const Scenario& scenario, const Body& truth) {
 const char* name_of(Outcome outcome) {
   constexpr std::array kNames = {"reached", "collided", "timeout", "aborted"};
   return kNames.at(static_cast<size_t>(outcome));
+}
+
+std::string cause_of(const Collision& collision, const World& world) {
+  const Object& object = world.objects[collision.object];
+  if (object.kind == Kind::kGround) return "hit the ground";
+  return object.kind == Kind::kOther ? "hit " + object.name : fmt::format("hit a {}", name_of(object.kind));
 }
 
 Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& result) {
@@ -49,17 +52,23 @@ Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& res
   return trial;
 }
 
-Trial fly_trial(const Scenario& scenario, std::shared_ptr<Skill> skill, FlightOptions options) {
-  SimVehicle vehicle(scenario.scene, scenario.start, scenario.sim, scenario.random);
-  if (!options.limits.duration_s) options.limits.duration_s = scenario.timeout_s;
-  if (scenario.floor_z_m) options.land_at_end = true;
+void watch_over(SimVehicle& vehicle, FlightOptions& options) {
   // Whoever records the flight wants every frame.
   if (!options.on_decision) {
-    options.on_decision = [&vehicle](const Observation&, const Decision& decision) { vehicle.skip_frames_until(decision.next_look_s); };
+    options.on_decision = [&vehicle](const Observation&, const Decision& decision) {
+      vehicle.skip_frames_until(decision.next_look_s);
+    };
   }
   options.should_stop = [&vehicle, asked = options.should_stop] {
     return vehicle.truth().collision() || (asked && asked());
   };
+}
+
+Trial fly_trial(const Scenario& scenario, std::shared_ptr<Skill> skill, FlightOptions options) {
+  SimVehicle vehicle(scenario.scene, scenario.start, scenario.sim, scenario.random);
+  if (!options.limits.duration_s) options.limits.duration_s = scenario.timeout_s;
+  if (scenario.floor_z_m) options.land_at_end = true;
+  watch_over(vehicle, options);
   const FlightResult result = fly(vehicle, std::move(skill), scenario.goal, options);
   return judge(scenario, vehicle.truth(), result);
 }

@@ -23,6 +23,11 @@ struct Trial {
   double duration_s = 0;  // From the end of the launch, without the landing.
 };
 
+std::string cause_of(const Collision& collision, const World& world);
+
+// Makes a collision end the flight, and spares the frames that nobody will look at.
+void watch_over(SimVehicle& vehicle, FlightOptions& options);
+
 Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& result);
 
 // The scenario's timeout holds unless `options` sets a duration of its own.

@@ -38,6 +38,8 @@ class Body {
   // The same, with the rotors commanded by the built-in attitude controller.
   void step(double step_s, const AttitudeCommand& target);
 
+  void shelter(double wind_share) { wind_.shelter(wind_share); }
+
   double time_s() const { return time_s_; }
   const BodyState& state() const { return state_; }
   const Vec3& wind_W() const { return wind_.velocity_W(); }

@@ -41,6 +41,13 @@ Estimator::Estimator(const SensorNoise& noise, Random random)
   for (double& creep : creeps_) creep = reckoning_random_.normal();
 }
 
+void Estimator::set_noise(const SensorNoise& noise) {
+  noise_ = noise;
+  const Vec3 error_W = drift_W_ + reckoned_drift_W_;
+  drift_W_ = noise.horizontal_drift_m > 0 ? error_W : Vec3::Zero();  // Only a fix draws it back.
+  reckoned_drift_W_ = error_W - drift_W_;
+}
+
 void Estimator::reckon(double step_s, const BodyState& truth, bool airborne) {
   reckoned_velocity_error_W_.setZero();
   if (!airborne || noise_.distance_share + noise_.creep_m_s + noise_.turn_share + noise_.yaw_creep_rad_s == 0)

@@ -37,6 +37,9 @@ class Estimator {
  public:
   Estimator(const SensorNoise& noise, Random random);
 
+  // As when a fix is lost or found. The error so far stays, so the estimate does not jump.
+  void set_noise(const SensorNoise& noise);
+
   void advance(double step_s);
 
   // Adds up the errors of dead reckoning. A filter holds still while the vehicle stands.

@@ -37,7 +37,8 @@ double range_of(const SimOptions& options) {
 
 SimVehicle::SimVehicle(std::shared_ptr<const Scene> scene, const Pose& start, const SimOptions& options,
                        Random random)
-    : body_(std::move(scene), start, options.airframe, options.wind, random.fork("wind")),
+    : random_(random),
+      body_(std::move(scene), start, options.airframe, options.wind, random.fork("wind")),
       autopilot_(options.airframe, options.autopilot),
       estimator_(options.noise, random.fork("estimate")),
       range_random_(random.fork("range")),
@@ -48,12 +49,18 @@ SimVehicle::SimVehicle(std::shared_ptr<const Scene> scene, const Pose& start, co
       estimate_(estimator_.estimate(0, body_.state())),
       target_{body_.state().X_WB.rotation, body_.thrust_over_weight()} {
   autopilot_.reset(estimate_, target_);
-  if (options.lidar) lidar_.emplace(options.lidar_options, random.fork("lidar"));
+  refit(options);
+}
+
+void SimVehicle::refit(const SimOptions& options) {
+  lidar_.reset();
+  camera_.reset();
+  if (options.lidar) lidar_.emplace(options.lidar_options, random_.fork("lidar"));
   if (options.camera) {
     camera_.emplace(
         MountedCamera::Options{*options.camera, options.X_BC, options.frames_per_s, options.camera_delay_s,
                                options.light, options.blank_camera, options.depth_camera},
-        random.fork("camera"));
+        random_.fork("camera"));
     camera_->expose(body_, estimate_.X_WB);
   }
 }

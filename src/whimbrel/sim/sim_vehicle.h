@@ -52,6 +52,12 @@ class SimVehicle : public Vehicle {
     if (camera_) camera_->skip_until(time_s);
   }
 
+  // These change the vehicle and its air between the legs of a mission. `refit` takes the camera and the
+  // lidar.
+  void refit(const SimOptions& options);
+  void set_noise(const SensorNoise& noise) { estimator_.set_noise(noise); }
+  void shelter(double wind_share) { body_.shelter(wind_share); }
+
   bool armed() const { return mode_ != Mode::kDisarmed; }
 
   // Ground truth, for lab/ only: `state()`, `track()` and `collision()`.
@@ -64,6 +70,7 @@ class SimVehicle : public Vehicle {
   void steer();
   VelocityCommand descent() const;
 
+  Random random_;
   Body body_;
   Autopilot autopilot_;
   Estimator estimator_;

@@ -30,6 +30,7 @@ void Wind::advance(double step_s, double height_m, const Vec3& vehicle_velocity_
   velocity_W_ = options_.steady_W;
   if (options_.gust_peak_m_s > 0) velocity_W_ += advance_gusts(step_s);
   if (options_.turbulence_m_s > 0) velocity_W_ += advance_turbulence(step_s, height_m, vehicle_velocity_W);
+  velocity_W_ *= share_;
 }
 
 Vec3 Wind::advance_gusts(double step_s) {

@@ -22,6 +22,9 @@ class Wind {
 
   const Vec3& velocity_W() const { return velocity_W_; }
 
+  // From the next step on, only this share of the wind reaches the vehicle.
+  void shelter(double share) { share_ = share; }
+
   // Turbulence depends on the vehicle's height above the ground and on its speed through the air.
   void advance(double step_s, double height_m, const Vec3& vehicle_velocity_W);
 
@@ -33,6 +36,7 @@ class Wind {
   Random gust_random_;
   Random turbulence_random_;
   Vec3 velocity_W_ = Vec3::Zero();
+  double share_ = 1;
 
   double gust_age_s_ = 0;
   double gust_life_s_ = 0;

@@ -146,6 +146,22 @@ TEST_F(Wrapped, PairsAFrameWithThePoseAtItsTime) {
   }
 }
 
+TEST_F(Wrapped, ChangesItsViewAndNeverShowsTheOldOne) {
+  offer({640, 480}, 0);
+  EXPECT_EQ(vehicle.observe().frame->rgb.cols, 96);
+  vehicle.look(Pinhole{40, 20, radians(60)}, radians(10));
+  EXPECT_FALSE(vehicle.observe().frame);
+  offer({640, 480}, 0);
+  const Frame frame = *vehicle.observe().frame;
+  EXPECT_EQ(frame.rgb.size(), cv::Size(40, 20));
+  EXPECT_NEAR(roll_pitch_yaw(frame.X_WC.rotation).y(), radians(10), 1e-6);
+  vehicle.look(std::nullopt, 0);
+  offer({640, 480}, 0);
+  EXPECT_FALSE(vehicle.observe().frame);
+  vehicle.look(kView, 0);
+  EXPECT_EQ(vehicle.observe().frame->rgb.cols, 96);
+}
+
 TEST_F(Wrapped, RefusesANarrowCameraBeforeLaunchAndDropsItsFramesAfter) {
   offer({640, 200}, 0);
   EXPECT_THROW(vehicle.observe(), InputError);

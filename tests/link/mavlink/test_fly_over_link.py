@@ -142,3 +142,16 @@ def test_the_avoid_study_reads_one_frame_in_five_of_a_remote_stream(start, comma
     # A loaded machine reads fewer, never more.
     assert decided_s[-1] - decided_s[0] > (len(decided_s) - 2) * 5 / 30
     assert_untouched(peer)
+
+
+def test_a_mission_checks_every_legs_view_before_arming_and_then_flies_them(whimbrel, command, peer, tmp_path):
+    (tmp_path / "mission.yaml").write_text(
+        "start: [100, 50, 0]\n"
+        "legs:\n"
+        "  - {name: up, skill: takeoff, target: [100, 50, 2], options: {by_autopilot: true}}\n"
+        "  - {name: on, skill: altitude, target: [110, 50], limits: {max_time_s: 4}}\n"
+    )
+    mission = ["fly", "mission.yaml", *command[2:4], *command[6:]]
+    assert "leg 2 (on): the camera is too narrow" in whimbrel.refusal(*mission, "--camera-fov", 30, "--arm")
+    assert "on: within 60 m" in whimbrel.refusal(*mission, "--camera-fov", 130)
+    assert_untouched(peer)

@@ -7,8 +7,8 @@
 
 namespace whimbrel {
 
-void JobOptions::declare_basics(Arguments& arguments) {
-  arguments.text("skill", skill, "The skill, such as altitude");
+void JobOptions::declare_basics(Arguments& arguments, const std::string& skill_help) {
+  arguments.text("skill", skill, skill_help);
   arguments.require("skill");
   arguments.seed(job.seed);
   arguments.path("--out", job.out, "The folder for the results");

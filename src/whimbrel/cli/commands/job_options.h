@@ -14,7 +14,8 @@ struct JobOptions {
   std::string recipe = "default";
   Job job;
 
-  void declare_basics(Arguments& arguments);  // The skill, --seed, --out and --overwrite.
+  // The skill, --seed, --out and --overwrite.
+  void declare_basics(Arguments& arguments, const std::string& skill_help = "The skill, such as altitude");
   void declare_recipe(Arguments& arguments);
   void declare_collection(Arguments& arguments);
   void declare_training(Arguments& arguments);

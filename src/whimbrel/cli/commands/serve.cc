@@ -110,9 +110,9 @@ class Serve : public Subcommand {
   }
 
   void write_track(const Body& body) const {
-    std::string rows = kTrackHeader;
+    std::string rows = track_header(false);
     for (const TrackPoint& point : body.track())
-      rows += track_row(point.time_s, point.X_WB, point.velocity_W);
+      rows += track_row({point.time_s, point.X_WB, point.velocity_W}, 0);
     write_file(out_ / kTrackFile, rows);
   }
 

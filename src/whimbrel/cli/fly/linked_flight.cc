@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <span>
+
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/flight/arrival.h"
@@ -10,6 +12,19 @@ namespace whimbrel {
 namespace {
 
 constexpr double kArrivalRadius_m = 3;  // An autopilot's satellite fix is this good.
+
+// Gathers all the truth of a flight in `seen`, and ends the flight at a collision.
+void follow(const std::function<Truth()>& truth, Truth& seen, FlightOptions& options) {
+  if (!truth) return;
+  options.should_stop = [&] {
+    const Truth latest = truth();
+    for (const Estimate& point : latest.path) {
+      if (seen.path.empty() || point.time_s > seen.path.back().time_s) seen.path.push_back(point);
+    }
+    if (!seen.collided_with) seen.collided_with = latest.collided_with;
+    return seen.collided_with.has_value();
+  };
+}
 
 }  // namespace
 
@@ -45,32 +60,55 @@ Goal typed_goal(const Route& route, const Needs& needs, Vehicle& vehicle) {
 
 Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, std::shared_ptr<Skill> skill,
                  const Goal& goal, FlightOptions options) {
-  std::vector<Estimate> path;
-  std::optional<std::string> collided_with;
-  if (truth) {
-    options.should_stop = [&] {
-      const Truth latest = truth();
-      for (const Estimate& point : latest.path) {
-        if (path.empty() || point.time_s > path.back().time_s) path.push_back(point);
-      }
-      if (!collided_with) collided_with = latest.collided_with;
-      return collided_with.has_value();
-    };
-  }
+  Truth seen;
+  follow(truth, seen, options);
   const FlightResult result = fly(vehicle, std::move(skill), goal, options);
 
   Flown flown{"aborted", result.reason, result.duration_s};
-  if (collided_with) {
-    flown = {"collided", "hit " + *collided_with, result.duration_s};
+  if (seen.collided_with) {
+    flown = {"collided", "hit " + *seen.collided_with, result.duration_s};
   } else if (result.ending == Ending::kTimeout) {
     flown.outcome = "timeout";
-  } else if (result.ending == Ending::kArrived && truth && !came_within(kArrivalRadius_m, goal, path)) {
+  } else if (result.ending == Ending::kArrived && truth && !came_within(kArrivalRadius_m, goal, seen.path)) {
     flown.reason = "stopped away from the target";
   } else if (result.ending == Ending::kArrived) {
     flown = {"reached", "", result.duration_s};
   }
-  flown.true_path = std::move(path);
+  flown.true_path = std::move(seen.path);
   return flown;
+}
+
+Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, const std::vector<Leg>& legs,
+                 MissionOptions options) {
+  Truth seen;
+  follow(truth, seen, options.flight);
+  MissionResult result = fly_mission(vehicle, legs, options);
+  if (seen.collided_with) seen.collided_with->insert(0, "hit ");
+  result.judge(seen.collided_with, [&](size_t index) {
+    const auto first =
+        std::ranges::lower_bound(seen.path, result.legs[index].start_s(), {}, &Estimate::time_s);
+    const auto last = std::ranges::upper_bound(seen.path, result.legs[index].end_s(), {}, &Estimate::time_s);
+    return !truth || came_within(kArrivalRadius_m, legs[index].goal, std::span(first, last))
+               ? ""
+               : "stopped away from the target";
+  });
+  Flown flown = flown_mission(result);
+  flown.true_path = std::move(seen.path);
+  return flown;
+}
+
+std::vector<double> written_start(const Mission& mission) {
+  const bool named = mission.start && !mission.start.is_list() && !mission.start.is_map();
+  if (!mission.start || (named && !mission.places.contains(lower_case(mission.start.text())))) return {};
+  std::vector<double> start = find_place(mission.start, mission.places);
+  start.resize(3);
+  return start;
+}
+
+std::vector<double> start_of(Vehicle& vehicle, const std::vector<double>& said) {
+  const std::optional<Estimate> estimate = vehicle.observe().estimate;
+  if (!estimate) return said.empty() ? std::vector<double>(3) : said;
+  return {estimate->X_WB.position.begin(), estimate->X_WB.position.end()};
 }
 
 }  // namespace whimbrel

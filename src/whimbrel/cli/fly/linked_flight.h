@@ -15,5 +15,13 @@ Goal typed_goal(const Route& route, const Needs& needs, Vehicle& vehicle);
 // `truth` may be empty; the outcome then rests on the vehicle's own estimate.
 Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, std::shared_ptr<Skill> skill,
                  const Goal& goal, FlightOptions options);
+Flown fly_linked(Vehicle& vehicle, const std::function<Truth()>& truth, const std::vector<Leg>& legs,
+                 MissionOptions options);
+
+// Where the mission says that the vehicle stands, if it does so without a generated world.
+std::vector<double> written_start(const Mission& mission);
+
+// Where the vehicle believes it is or, until it knows, where it was said to be.
+std::vector<double> start_of(Vehicle& vehicle, const std::vector<double>& said);
 
 }  // namespace whimbrel

@@ -5,7 +5,6 @@
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
-#include "whimbrel/link/camera/camera_vehicle.h"
 #include "whimbrel/link/camera/video_source.h"
 #include "whimbrel/link/lidar/lidar_vehicle.h"
 
@@ -25,23 +24,26 @@ std::optional<cv::Size> parse_size(const std::string& typed) {
 
 }  // namespace
 
-void LimitArguments::declare(Arguments& arguments) {
-  arguments.number("--max-speed", limits_.speed_m_s, 0.1, 50, "Limit on ground speed, m/s");
-  arguments.number("--max-climb", limits_.climb_m_s, 0.1, 30, "Limit on climbing, m/s");
-  arguments.number("--max-descent", limits_.descent_m_s, 0.1, 30, "Limit on descending, m/s");
-  arguments.number("--max-tilt", tilt_deg_, 5, 80, "Limit on commanded tilt, degrees");
-  arguments.number("--ceiling", limits_.ceiling_m, 2, 5000, "Limit on height above the take-off point, m");
-  arguments.number("--floor", limits_.floor_m, 0.5, 5000, "Limit on depth below the take-off point, m");
-  arguments.number("--max-distance", limits_.distance_m, 2, 1e5, "Limit on distance from the start, m");
-  arguments.number("--max-time", limits_.duration_s, 0.1, 1e5, "Limit on the flight's length, s");
-  arguments.number("--min-battery", battery_percent_, 0, 80, "Land below this charge, per cent");
+void refuse_with_mission(const std::vector<LegOption>& options) {
+  for (const auto& [name, given, key] : options) {
+    if (given) throw InputError("{} is for one skill; in a mission, give each leg its own `{}`", name, key);
+  }
 }
 
-Limits LimitArguments::limits() const {
-  Limits limits = limits_;
-  if (tilt_deg_) limits.tilt_rad = radians(*tilt_deg_);
-  limits.battery_fraction = battery_percent_ / 100;
-  return limits;
+void LimitArguments::declare(Arguments& arguments) {
+  for (const LimitKind& kind : kLimitKinds)
+    arguments.number(kind.option, typed_.*kind.member, kind.low, kind.high, kind.help);
+  arguments.number(
+      "--min-battery", battery_percent_, 0, kMostBatteryPercent,
+      fmt::format("Land below this charge, per cent; by default {:.0f}", 100 * Limits().battery_fraction));
+}
+
+Limits LimitArguments::limits(Limits base) const {
+  for (const LimitKind& kind : kLimitKinds) {
+    if (const std::optional<double>& typed = typed_.*kind.member) base.*kind.member = kind.unit * *typed;
+  }
+  if (battery_percent_) base.battery_fraction = *battery_percent_ / 100;
+  return base;
 }
 
 void CameraArguments::declare(Arguments& arguments) {
@@ -55,7 +57,7 @@ void CameraArguments::declare(Arguments& arguments) {
   arguments.number("--camera-delay", delay_s_, 0, 0.4, "From exposure until the image arrives, s");
 }
 
-std::unique_ptr<Vehicle> CameraArguments::attach(Connection& connection, const Needs& needs) const {
+std::unique_ptr<CameraVehicle> CameraArguments::attach(Connection& connection, const Needs& needs) const {
   const Quat q_BC =
       from_roll_pitch_yaw(radians(mount_deg_[0]), radians(mount_deg_[1]), radians(mount_deg_[2]));
   CameraSetup setup{.X_BC = {Vec3(position_m_.data()), q_BC},

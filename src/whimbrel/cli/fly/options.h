@@ -7,18 +7,29 @@
 
 #include "whimbrel/cli/vehicle_links.h"
 #include "whimbrel/flight/limits.h"
+#include "whimbrel/link/camera/camera_vehicle.h"
 
 namespace whimbrel {
+
+// An option that says of a whole flight what a mission says of each leg, under `key`.
+struct LegOption {
+  const char* name;
+  bool given;
+  const char* key;
+};
+
+// Throws InputError if any was given.
+void refuse_with_mission(const std::vector<LegOption>& options);
 
 class LimitArguments {
  public:
   void declare(Arguments& arguments);
-  Limits limits() const;
+  // `base`, with what was typed in its place.
+  Limits limits(Limits base = {}) const;
 
  private:
-  Limits limits_;
-  std::optional<double> tilt_deg_;
-  double battery_percent_ = 100 * Limits().battery_fraction;
+  Limits typed_;  // In the units of the options.
+  std::optional<double> battery_percent_;
 };
 
 class CameraArguments {
@@ -27,7 +38,7 @@ class CameraArguments {
   const std::string& name() const { return name_; }
 
   // The connected vehicle, with frames from the right camera mapped to the view that the skill needs.
-  std::unique_ptr<Vehicle> attach(Connection& connection, const Needs& needs) const;
+  std::unique_ptr<CameraVehicle> attach(Connection& connection, const Needs& needs) const;
 
  private:
   std::string name_;

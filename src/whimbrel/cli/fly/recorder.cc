@@ -18,9 +18,9 @@ constexpr const char* kLiveVideoFile = "video.avi";  // Far lighter to encode be
 
 std::atomic<bool> interrupted = false;
 
-void write_track(const fs::path& file, const std::vector<Estimate>& path) {
-  std::string csv = kTrackHeader;
-  for (const Estimate& point : path) csv += track_row(point.time_s, point.X_WB, point.velocity_W);
+void write_track(const fs::path& file, const Flown& flown) {
+  std::string csv = track_header(!flown.mission.legs.empty());
+  for (const Estimate& point : flown.true_path) csv += track_row(point, flown.mission.leg_at(point.time_s));
   write_file(file, csv);
 }
 
@@ -50,13 +50,14 @@ void Recorder::listen_to(FlightOptions& options) {
 Result Recorder::finish(const std::string& skill, const Goal& goal, const Flown& flown) {
   log_->note({{"kind", "end"}, {"outcome", flown.outcome}, {"reason", flown.reason}});
   log_.reset();
-  if (!flown.true_path.empty()) write_track(folder_ / kTrackFile, flown.true_path);
+  if (!flown.true_path.empty()) write_track(folder_ / kTrackFile, flown);
 
   const LoggedFlight logged = LoggedFlight::read(folder_);
   const Headlines headlines{{{flown.outcome, flown.reason.empty() ? "outcome" : flown.reason},
                              {fmt::format("{:.1f} s", flown.duration_s), "flown by the skill"},
                              {fmt::format("{}", logged.choices.size()), "decisions"}}};
   Findings findings{"Flight: " + skill, {{"Result", {headlines}}}};
+  if (!flown.mission.legs.empty()) findings.sections.front().figures.emplace_back(flown.mission.table());
   if (flown.sections.empty()) findings.sections.push_back(estimated_path_section(logged, goal));
   for (const auto& part : {flown.sections, decision_sections(logged)}) {
     findings.sections.insert(findings.sections.end(), part.begin(), part.end());
@@ -71,6 +72,7 @@ Result Recorder::finish(const std::string& skill, const Goal& goal, const Flown&
                  {"track", (folder_ / kTrackFile).string()},
                  {"report", (folder_ / kReportFile).string()},
                  {"log", (folder_ / kLogFile).string()}};
+  if (!flown.mission.legs.empty()) result.json["legs"] = flown.mission.json();
   if (video_ && video_->finish()) result.json["video"] = video_file_.string();
   result.text = fmt::format("{} after {:.1f} s{}{}\nreport: {}", flown.outcome, flown.duration_s,
                             flown.reason.empty() ? "" : ": ", flown.reason, (folder_ / kReportFile).string());

@@ -16,12 +16,31 @@ void CameraVehicle::launch(double height_m) {
   vehicle_.launch(height_m);
 }
 
+void CameraVehicle::look(const std::optional<Pinhole>& view, double pitch_rad) {
+  const std::scoped_lock lock(mutex_);
+  frame_.reset();
+  resting_ = !view;
+  if (resting_) return;
+  const auto map_of_view = [&]() -> auto& {
+    return earlier_maps_[{1.0 * view_.width, 1.0 * view_.height, view_.horizontal_fov_rad,
+                          setup_.view_pitch_rad}];
+  };
+  map_of_view() = map_;
+  view_ = *view;
+  setup_.view_pitch_rad = pitch_rad;
+  map_ = map_of_view();
+}
+
 Observation CameraVehicle::observe() {
   const std::scoped_lock lock(mutex_);
   Observation observation = vehicle_.observe();
+  if (source_ && observation.estimate) history_.remember(*observation.estimate);
+  if (resting_) {
+    observation.frame.reset();
+    return observation;
+  }
   try {
     if (source_) {
-      if (observation.estimate) history_.remember(*observation.estimate);
       take_from_source();
     } else if (const auto& own = observation.frame; own && (!frame_ || own->time_s != frame_->time_s)) {
       prepare_map(own->rgb.size(), own->lens, Quat::Identity());

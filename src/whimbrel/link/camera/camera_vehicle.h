@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -32,6 +34,9 @@ class CameraVehicle : public FittedVehicle {
   Observation observe() override;
   void launch(double height_m) override;
 
+  // Changes to another view, or to none. Coming back to an earlier one is quick.
+  void look(const std::optional<Pinhole>& view, double pitch_rad);
+
  private:
   void take_from_source();
   void prepare_map(cv::Size size, const std::optional<Pinhole>& lens, const Quat& q_BC);
@@ -46,6 +51,9 @@ class CameraVehicle : public FittedVehicle {
   PoseHistory history_;
   std::optional<ViewMap> map_;
   std::optional<Frame> frame_;
+
+  bool resting_ = false;
+  std::map<std::array<double, 4>, std::optional<ViewMap>> earlier_maps_;
 };
 
 }  // namespace whimbrel
