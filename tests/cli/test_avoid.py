@@ -30,7 +30,10 @@ def test_the_shipped_model_passes_courses_that_blind_pilots_do_not(whimbrel):
 
 
 def test_a_flight_logs_the_range_and_size_of_what_it_sees(whimbrel):
-    assert whimbrel.json("fly", "avoid", "--world", "yard", "--light", "day", "--out", "out")["outcome"] == "reached"
+    assert (
+        whimbrel.json("fly", "avoid", "--world", "yard", "--light", "day", "--out", "out")["outcome"]
+        == "reached"
+    )
     names = [box["class"] for entry in decisions(whimbrel.folder / "out") for box in entry.get("boxes", [])]
     assert sum(bool(re.fullmatch(r"box [\d.]+ m, [\d.]+x[\d.]+", name)) for name in names) > 50
 

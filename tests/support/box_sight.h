@@ -14,6 +14,8 @@ struct Flaws {
   double edge_px = 0.7;
   double edge_share = 0.03;
   double missed = 0.12;
+  double hard_share = 0;  // Of the objects, which are missed three times in four.
+  double merged = 0;      // The chance that a box is drawn round its neighbour too.
   double false_per_frame = 0.3;
   double blind_within_m = 0.8;
 };
@@ -41,7 +43,8 @@ class BoxSight {
     for (auto& [id, thing] : things_) {
       const Box box = visible_part(id, thing, X_WC, lens).within(frame);
       // Misses come in runs, and errors linger.
-      thing.missed = random_.chance(thing.missed ? 0.5 : flaws_.missed / 2);
+      const bool hard = random_.fork("hard", id).chance(flaws_.hard_share);
+      thing.missed = random_.chance(hard ? 0.75 : thing.missed ? 0.5 : flaws_.missed / 2);
       if (std::min(box.width(), box.height()) < 7 || thing.missed) continue;
       for (double& error : thing.errors) error = 0.7 * error + 0.7 * random_.normal();
       const auto off = [&](int side, float size_px) {
@@ -51,6 +54,15 @@ class BoxSight {
                        box.right + off(2, box.width()), box.bottom + off(3, box.height())};
       if (spoilt.within(frame).area() > 1)
         found.push_back({spoilt.within(frame), 0, static_cast<float>(random_.uniform(0.5, 0.95))});
+    }
+    for (size_t i = 1; i < found.size(); ++i) {
+      Box& a = found[i - 1].box;
+      const Box& b = found[i].box;
+      const Box both{std::min(a.left, b.left), std::min(a.top, b.top), std::max(a.right, b.right),
+                     std::max(a.bottom, b.bottom)};
+      if (both.area() > 1.3F * (a.area() + b.area()) || !random_.chance(flaws_.merged)) continue;
+      a = both;
+      found.erase(found.begin() + static_cast<ptrdiff_t>(i));
     }
     if (random_.chance(flaws_.false_per_frame)) {
       const auto draw = [&](double low, double high) {

@@ -21,10 +21,12 @@ fly --start 0,-19.2,2 --target 0,-30 --out into >into.json || true
 "$0/whimbrel" collect altitude --vehicle gz://quadcopter --world "$1" --count 6 --out data
 """
 
-
-@pytest.mark.skipif(
+needs_gazebo = pytest.mark.skipif(
     "WHIMBREL_GAZEBO" not in os.environ, reason="set WHIMBREL_GAZEBO=1 to install and run Gazebo"
 )
+
+
+@needs_gazebo
 def test_flies_collides_and_collects_in_real_gazebo(whimbrel):
     world, folder = HERE / "range.sdf", whimbrel.folder
     command = [
@@ -48,6 +50,18 @@ def test_flies_collides_and_collects_in_real_gazebo(whimbrel):
     assert "glass" in crash["reason"]
     assert "did you mean 'quadcopter'" in (folder / "typo.txt").read_text()
     assert len(list((folder / "data").rglob("*.jpg"))) == 6
+
+
+@needs_gazebo
+def test_avoid_goes_round_a_block_by_an_rgbd_camera(whimbrel):
+    model = (ROOT / "gazebo" / "models" / "quadcopter" / "model.sdf").read_text()
+    model = model[model.index("<model ") : model.index("</sdf>")].replace('"camera">', '"rgbd_camera">')
+    world = whimbrel.folder / "rgbd.sdf"
+    world.write_text((HERE / "range.sdf").read_text().replace("</world>", model + "</world>"))
+    fly = "fly avoid --vehicle gz://quadcopter --start 5,0,0 --target 13.5,0 --stay --out out"
+    settings = "--set min_score=0.99 radius_m=0.4 lane_m=3.5"
+    command = [ROOT / "scripts" / "beside-gazebo", world, whimbrel.program, *fly.split(), *settings.split()]
+    subprocess.run(command, cwd=whimbrel.folder, check=True, timeout=1500)
 
 
 def test_refuses_a_world_that_gazebo_cannot_be_running(whimbrel):

@@ -14,6 +14,9 @@ constexpr double kTouching_m = 0.2;     // A smaller gap may be none, given drif
 constexpr double kCorners = 1.15;       // A box's corners stand out of its oval.
 constexpr double kFurniture_m = 0.3;    // A table is wider than the box on it.
 
+// The closeness anywhere over an object. One that was missed may stand on it, so round is better than over.
+constexpr double kUnseenAbove = 0.25;
+
 Eigen::AlignedBox3d window(const Eigen::AlignedBox3d& corridor_R, const Vec3& p_R) {
   // Nodes stay where they are as the vehicle moves, so that its choices do not flicker.
   const Vec3 inside_R = p_R.cwiseMax(corridor_R.min()).cwiseMin(corridor_R.max());
@@ -59,19 +62,20 @@ void Hazards::add_solid(const Solid& solid, double chance, double skirt_m, std::
       kCorners * (solid.radius_m + solid.stretch_m.norm()) + skirt_m + radius_m_ + clearance_m_;
   const auto [first_x, end_x] = grid_.between(0, solid.centre_R.x() - outer_m, solid.centre_R.x() + outer_m);
   const auto [first_y, end_y] = grid_.between(1, solid.centre_R.y() - outer_m, solid.centre_R.y() + outer_m);
-  const int end_z = grid_.between(2, 0, solid.top_m + kHalfHeight_m + clearance_m_).second;
   for (int x = first_x; x < end_x; ++x) {
     for (int y = first_y; y < end_y; ++y) {
       const Vec2 offset_R = Vec2(grid_.at(0, x), grid_.at(1, y)) - solid.centre_R;
       const double aside_m = offset_R.norm() - kCorners * solid.reach_m(offset_R.normalized()) - radius_m_;
       if (aside_m > clearance_m_ + skirt_m) continue;
-      for (int z = 0; z < end_z; ++z) {
+      const double overhead = kUnseenAbove * closeness_at(std::max(aside_m, 0.0), clearance_m_);
+      for (int z = 0; z < grid_.count.z(); ++z) {
         const double under_m = grid_.at(2, z) - kHalfHeight_m;
         double least_m = gap_m(aside_m, under_m - solid.top_m);
         if (skirt_m > 0) least_m = std::min(least_m, gap_m(aside_m - skirt_m, under_m - solid.bottom_m));
         const int node = grid_.index(x, y, z);
         touch[node] += static_cast<float>(chance * touch_at(least_m));
-        closeness[node] += static_cast<float>(chance * closeness_at(least_m, clearance_m_));
+        closeness[node] +=
+            static_cast<float>(chance * std::max(closeness_at(least_m, clearance_m_), overhead));
       }
     }
   }

@@ -50,7 +50,8 @@ Steering::Steering(const Hazards& hazards, const Corridor& corridor)
       for (int z = 0; z < grid_.count.z(); ++z) {
         const int node = grid_.index(x, y, z);
         const double touch = hazards.touch()[node];
-        const double off_line = 0.03 * std::abs(grid_.at(1, y)) + 0.25 * std::abs(grid_.at(2, z) - cruise_m);
+        const double off_line =
+            0.04 * std::pow(grid_.at(1, y), 2) + 0.25 * std::abs(grid_.at(2, z) - cruise_m);
         cost_per_m_[node] =
             static_cast<float>(1 + off_line + 4 * hazards.closeness()[node] + touch * (3 + 40 * touch));
       }

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kMostViews = 14;
 constexpr double kViewSpacing_m = 0.15;
 constexpr float kLeastOverlap = 0.25F;
-constexpr double kMostEvidence = 8;
+constexpr double kMostEvidence = 6;
 constexpr double kRemembered_m = 15;
 constexpr double kUnsureRemembered_m = 2.5;  // Of travel. What was never ranged is only a bearing.
 
@@ -184,14 +184,11 @@ void Tracker::doubt_missed(const Camera& camera, const std::vector<Detection>& d
     const bool large = shown.area() > 0.25F * frame_of(camera.lens).area() &&
                        range_m(track, camera) > track.placement.likeliest.radius_m + 1.5;
     const bool in_view = large || shown.area() > 0.8F * expected.area();
-    if (track.belief() == 0) {
-      track.evidence -= 0.35;
-    } else if (in_view && covered_share(shown, boxes) < 0.5) {
-      // Forgetting a near object costs more than going round a ghost.
-      track.evidence -= track.placement.sure() && range_m(track, camera) < 2.5 ? 0.15 : 0.4;
-    } else if (in_view && !track.placement.sure()) {
-      track.evidence -= 0.4;
-    }
+    if (!in_view && track.belief() > 0) continue;
+    // A miss counts for far less than a hit: forgetting an object costs more than going round a ghost.
+    const bool excused = track.belief() > 0 && track.placement.sure() &&
+                         (range_m(track, camera) < 2.5 || covered_share(shown, boxes) > 0.5);
+    track.evidence -= excused ? 0.1 : 0.2;
   }
 }
 
