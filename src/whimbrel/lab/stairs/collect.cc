@@ -2,6 +2,7 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
+#include "whimbrel/data/boxes/overlap.h"
 #include "whimbrel/lab/collection.h"
 #include "whimbrel/lab/detection/detector.h"
 #include "whimbrel/lab/object_boxes.h"
@@ -104,16 +105,18 @@ BuildingWorld draw_world(const Job& job, const Plan& plan, Random random) {
   return drawn;
 }
 
-// Two flights in line look like one, so they take the lower one's id.
-void join_flights_in_line(const Building& building, cv::Mat& ids) {
+// Two flights in line look like one, so they share a box. `boxes` are keyed by object.
+void join_flights_in_line(const Building& building, std::map<int, Box>& boxes) {
   const auto heading = [](const StairFlight& flight) {
     return (flight.head_W - flight.foot_W).head<2>().normalized();
   };
   for (size_t i = 1; i < building.flights.size(); ++i) {
     const StairFlight& lower = building.flights[i - 1];
     const StairFlight& upper = building.flights[i];
-    if (lower.storey == upper.storey && heading(lower).dot(heading(upper)) > 0.99)
-      ids.setTo(lower.object, ids == upper.object);
+    if (lower.storey != upper.storey || heading(lower).dot(heading(upper)) < 0.99) continue;
+    if (!boxes.contains(lower.object) || !boxes.contains(upper.object)) continue;
+    boxes[lower.object] = hull_of(boxes[lower.object], boxes[upper.object]);
+    boxes.erase(upper.object);
   }
 }
 
@@ -143,9 +146,8 @@ Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const B
                                     : generate_light(asked, scene.world(), view.X_WC.position,
                                                      view.X_WC * Vec3(10, 0, 0), random.fork("light"));
   const Vec3 turning_C(0, 0, random.chance(0.25) ? random.uniform(-2, 2) : 0);
-  Rendering frame = render(scene, light, view.X_WC, draw_camera(capture, random.fork("camera")),
-                           random.fork("noise"), turning_C);
-  join_flights_in_line(building, frame.objects);
+  const Rendering frame = render(scene, light, view.X_WC, draw_camera(capture, random.fork("camera")),
+                                 random.fork("noise"), turning_C);
 
   Sample sample{.rgb = resize_area(frame.rgb, {view.lens.width, view.lens.height}),
                 .light = asked.empty() && building.tags.contains("light") ? building.tags.at("light") : asked,
@@ -154,10 +156,16 @@ Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const B
                 .extras = {view.name, fmt::format("{:.1f}", degrees(view.lens.horizontal_fov_rad))}};
   // A sliver, a glimpse through a gap or a single step does not show that there are stairs.
   const BoxRules rules{static_cast<float>(std::sqrt(sample.rgb.total()) / 20), 0.25F};
+  std::map<int, Box> boxes;
   for (const ObjectBox& seen : object_boxes(scene.world(), Kind::kStairs, view.X_WC, view.lens, frame)) {
-    const bool plain = rules.accept(seen) && seen_height_m(frame, view.X_WC, capture, seen.object) > 0.3;
-    (plain ? sample.boxes : sample.crowds).push_back({seen.box});
+    if (rules.accept(seen) && seen_height_m(frame, view.X_WC, capture, seen.object) > 0.3) {
+      boxes[seen.object] = seen.box;
+    } else {
+      sample.crowds.push_back({seen.box});
+    }
   }
+  join_flights_in_line(building, boxes);
+  for (const auto& [object, box] : boxes) sample.boxes.push_back({box});
   return sample;
 }
 
