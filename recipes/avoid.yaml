@@ -15,8 +15,8 @@ collect:
 # Features learnt from photos carry what is learnt from renderings over to real cameras.
 network:
   backbone: mobilenetv4_conv_small
-  layers:
-    - {type: conv, from: stride32, filters: 64, kernel: 1, batch_norm: true, activation: relu}
+  layers:  # base46 is two blocks short of stride32, which keeps the file under 5 MB.
+    - {type: conv, from: base46, filters: 64, kernel: 1, batch_norm: true, activation: relu}
     - {name: up_coarse, type: upsample}
     - {name: middle, type: conv, from: stride16, filters: 64, kernel: 1, batch_norm: true, activation: relu}
     - {type: add, from: [up_coarse, middle]}
@@ -42,7 +42,7 @@ train:
   batch_size: 32
   shard_size: 16
   freeze: stride4
-  learning_rate: 0.003
+  learning_rate: 0.004
   weight_decay: 0.05
   augment: {chance: 0.85, brightness: 0.6, contrast: 0.5, gamma: 0.4, colour: 0.15, saturation: 0.6, hue_deg: 8,
             grey_chance: 0.05, blur_px: 0.8, sharpen: 1.0, noise: 0.03, flip: true}
