@@ -15,24 +15,24 @@ collect:
 network:
   backbone: mobilenetv4_conv_small
   layers:
-    - {name: deep, type: conv, from: stride32, filters: 64, kernel: 1, batch_norm: true, activation: relu}
-    - {name: coarse, type: conv, filters: 64, batch_norm: true, activation: relu}
+    - {name: deep, type: conv, from: stride32, filters: 48, kernel: 1, batch_norm: true, activation: relu}
+    - {name: coarse, type: conv, filters: 48, batch_norm: true, activation: relu}
     - {name: large, type: conv, filters: outputs, kernel: 1}
     - {name: enlarged, type: upsample, from: coarse}
-    - {name: middle, type: conv, from: stride16, filters: 64, kernel: 1, batch_norm: true, activation: relu}
+    - {name: middle, type: conv, from: stride16, filters: 48, kernel: 1, batch_norm: true, activation: relu}
     - {type: add, from: [middle, enlarged]}
-    - {type: conv, filters: 64, batch_norm: true, activation: relu}
+    - {type: conv, filters: 48, batch_norm: true, activation: relu}
     - {name: small, type: conv, filters: outputs, kernel: 1}
   outputs: [small, large]
 
 detect:
-  mosaic: 0.1
+  mosaic: 0.25
   zoom: [0.9, 1.4]
   stretch: 0.3
   least_visible: 0.25
 
 train:
-  epochs: 8
+  epochs: 17
   batch_size: 32
   shard_size: 16
   freeze: stride8
