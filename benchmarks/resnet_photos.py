@@ -67,7 +67,10 @@ def resnet(data: Path, seed: int, epochs: int) -> tuple[float, float]:
         [v2.RandomResizedCrop(SIDE, (0.7, 1)), v2.RandomHorizontalFlip(), v2.ColorJitter(0.3, 0.3, 0.2)]
     )
     scale = v2.Compose(
-        [v2.ToDtype(torch.float, scale=True), v2.Normalize(model.default_cfg["mean"], model.default_cfg["std"])]
+        [
+            v2.ToDtype(torch.float, scale=True),
+            v2.Normalize(model.default_cfg["mean"], model.default_cfg["std"]),
+        ]
     )
     loader = DataLoader(TensorDataset(images, labels), BATCH, shuffle=True, drop_last=True)
     optimizer = torch.optim.AdamW(model.parameters(), fused=True)
@@ -105,7 +108,9 @@ def main() -> None:
             for train, setting in [(whimbrel, options.threads), (resnet, options.epochs)]:
                 if options.only in (None, train.__name__):
                     accuracy, seconds = train(data, fold, setting)
-                    print(f"fold {fold} {train.__name__}: balanced {accuracy:.1%}, {seconds:.1f} s", flush=True)
+                    print(
+                        f"fold {fold} {train.__name__}: balanced {accuracy:.1%}, {seconds:.1f} s", flush=True
+                    )
 
 
 if __name__ == "__main__":

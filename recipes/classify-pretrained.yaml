@@ -16,8 +16,12 @@ network:
 
 train:
   epochs: auto
-  batch_size: 32
-  freeze: stride8
+  batch_size: 16
+  shard_size: 8
+  freeze: stride16
   optimizer: adamw
   learning_rate: 0.001
   warmup: 0.1
+  # The backbone has seen all kinds of light already, and strong changes hide fine differences between classes.
+  augment: {brightness: 0.4, contrast: 0.25, gamma: 0.1, colour: 0.03, saturation: 0.15, blur_px: 0,
+            noise: 0.01, vignette: 0.1}

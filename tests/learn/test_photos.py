@@ -127,7 +127,10 @@ def test_local_weights_are_used_and_checked(whimbrel, photos, hub):
     command = [*cut_backbone(whimbrel, photos), "--weights", "my weights"]
     weights = whimbrel.folder / "my weights/model.safetensors"
     weights.parent.mkdir()
-    for content, problem in [(b"<html>", "not a safetensors"), (safetensors(KERNEL[:16]), "conv_stem.weight")]:
+    for content, problem in [
+        (b"<html>", "not a safetensors"),
+        (safetensors(KERNEL[:16]), "conv_stem.weight"),
+    ]:
         weights.write_bytes(content)
         assert problem in whimbrel.refusal(*command, env=hub.env)
     weights.write_bytes(safetensors())
@@ -143,7 +146,11 @@ def test_without_the_hub_the_small_network_learns_the_trail_layout(whimbrel, pho
     done = whimbrel.run(*command, "--json", env=hub.env)
     assert "small network" in done.stderr
     assert {"backbone": None, "samples": 45, "refitted": True}.items() <= json.loads(done.stdout).items()
-    assert {path.name for path in (whimbrel.folder / "out").iterdir()} == {"model.onnx", "report.html", "training.json"}
+    assert {path.name for path in (whimbrel.folder / "out").iterdir()} == {
+        "model.onnx",
+        "report.html",
+        "training.json",
+    }
     assert "flip: true" in metadata_of(whimbrel.folder / "out/model.onnx")["recipe"]
     assert whimbrel.json("score", "out/model.onnx", "--data", photos)[0]["accuracy"] > 0.9
 
@@ -162,11 +169,18 @@ def test_the_real_backbone_gives_the_features_that_timm_does(whimbrel, photos):
     model.graph.output[0].name = next(node.name for node in model.graph.node if node.name.startswith("what/"))
     model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = 1280
     onnx.save(model, whimbrel.folder / "features.onnx")
-    write_png(whimbrel.folder / "pattern.png", (np.arange(64 * 64 * 3) * 7 % 251).astype(np.uint8).reshape(64, 64, 3))
+    write_png(
+        whimbrel.folder / "pattern.png",
+        (np.arange(64 * 64 * 3) * 7 % 251).astype(np.uint8).reshape(64, 64, 3),
+    )
     labels = ",".join(map(str, range(1280)))
-    [item] = whimbrel.json("predict", "features.onnx", "pattern.png", "--labels", labels, "--outputs", "probabilities")
+    [item] = whimbrel.json(
+        "predict", "features.onnx", "pattern.png", "--labels", labels, "--outputs", "probabilities"
+    )
     features = np.array(list(item["classes"].values()))
-    assert (features.argmax(), features.max(), features.sum()) == pytest.approx((826, 14.6778, 1790.339), rel=1e-3)
+    assert (features.argmax(), features.max(), features.sum()) == pytest.approx(
+        (826, 14.6778, 1790.339), rel=1e-3
+    )
 
 
 def test_options_folders_and_leaks(whimbrel, photos):
@@ -175,12 +189,37 @@ def test_options_folders_and_leaks(whimbrel, photos):
         (whimbrel.folder / "zip/set/test_set" / side).mkdir(parents=True)
         shutil.copy(min((photos / side).iterdir()), whimbrel.folder / "zip/set/test_set" / side / "copy.png")
         for index in range(3):
-            write_png(whimbrel.folder / "real" / side.upper() / f"{index}.png", path_at(side, np.random.default_rng([index, len(side)])))
-    command = ["train", "classify", "--data", "zip", "--network", "small", "--size", 32, "--epochs", 2, "--out", "out"]
+            write_png(
+                whimbrel.folder / "real" / side.upper() / f"{index}.png",
+                path_at(side, np.random.default_rng([index, len(side)])),
+            )
+    command = [
+        "train",
+        "classify",
+        "--data",
+        "zip",
+        "--network",
+        "small",
+        "--size",
+        32,
+        "--epochs",
+        2,
+        "--out",
+        "out",
+    ]
     assert "did you mean 'left'" in whimbrel.refusal(*command, "--classes", "lefft,right")
     assert "optimizer" in whimbrel.refusal(*command, "--optimizer", "newton")
     assert "twice" in whimbrel.refusal(*command, "--data", "./zip")
-    options = ["--classes", "Left, right", "--batch-size", 8, "--optimizer", "RMSprop", "--learning-rate", 0.002]
+    options = [
+        "--classes",
+        "Left, right",
+        "--batch-size",
+        8,
+        "--optimizer",
+        "RMSprop",
+        "--learning-rate",
+        0.002,
+    ]
     done = whimbrel.run(*command, "--data", "real", *options, "--json")
     assert "2 of 2 test images" in done.stderr
     result = json.loads(done.stdout)
@@ -188,7 +227,9 @@ def test_options_folders_and_leaks(whimbrel, photos):
     assert [folder["repeats"] for folder in result["folders"]] == [1, 2]
     recipe = metadata_of(whimbrel.folder / "out/model.onnx")["recipe"]
     assert all(line in recipe for line in ["batch_size: 8", "optimizer: RMSprop", "learning_rate: 0.002"])
-    assert whimbrel.json("score", "out/model.onnx", "--data", "zip", "--classes", "left,right")[0]["leaked"] == 2
+    assert (
+        whimbrel.json("score", "out/model.onnx", "--data", "zip", "--classes", "left,right")[0]["leaked"] == 2
+    )
 
 
 def channel_means(path, shape, axes, last="Identity", kind=TensorProto.FLOAT):
@@ -197,7 +238,10 @@ def channel_means(path, shape, axes, last="Identity", kind=TensorProto.FLOAT):
         helper.make_node("ReduceMean", ["floats"], ["means"], axes=axes, keepdims=0),
         helper.make_node(last, ["means"], ["scores"]),
     ]
-    ports = [helper.make_tensor_value_info("image", kind, shape)], [helper.make_tensor_value_info("scores", TensorProto.FLOAT, None)]
+    ports = (
+        [helper.make_tensor_value_info("image", kind, shape)],
+        [helper.make_tensor_value_info("scores", TensorProto.FLOAT, None)],
+    )
     graph = helper.make_graph(nodes, "means", *ports)
     onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)]), path)
 
@@ -214,14 +258,20 @@ IMAGENET = (UNIT - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
         (([1, 3, "h", "w"], [2, 3], "Softmax"), ["--normalise", "signed"], 2 * UNIT - 1),
         (([1, 8, 12, 3], [1, 2]), ["--bgr"], UNIT[::-1]),
         (([1, 8, 8, 3], [1, 2], "Sqrt", TensorProto.UINT8), [], np.sqrt(COLOUR)),
-        (([1, 3, 8, 8], [2, 3], "Identity", TensorProto.FLOAT16), ["--mean", "0,0.5,1", "--std", 0.5], 2 * UNIT - [0, 1, 2]),
+        (
+            ([1, 3, 8, 8], [2, 3], "Identity", TensorProto.FLOAT16),
+            ["--mean", "0,0.5,1", "--std", 0.5],
+            2 * UNIT - [0, 1, 2],
+        ),
         (([1, 1, 8, 8], [2, 3], "Sigmoid"), [], [0, UNIT @ [0.299, 0.587, 0.114]]),
     ],
 )
 def test_a_classifier_from_elsewhere(whimbrel, graph, options, logits):
     channel_means(whimbrel.folder / "plain.onnx", *graph)
     write_png(whimbrel.folder / "photo.png", np.full((20, 30, 3), COLOUR, np.uint8))
-    [item] = whimbrel.json("predict", "plain.onnx", "photo.png", "--labels", ",".join("abc"[: len(logits)]), *options)
+    [item] = whimbrel.json(
+        "predict", "plain.onnx", "photo.png", "--labels", ",".join("abc"[: len(logits)]), *options
+    )
     assert list(item["classes"].values()) == pytest.approx(np.exp(logits) / np.exp(logits).sum(), abs=1e-3)
 
 
@@ -231,11 +281,18 @@ def test_labels_decimals_and_comparing_models(whimbrel):
     write_png(whimbrel.folder / "data/rosé/a.png", np.full((8, 8, 3), COLOUR, np.uint8))
     write_png(whimbrel.folder / "data/sky blue/a.png", np.full((8, 8, 3), COLOUR[::-1], np.uint8))
     predict = ["predict", "plain.onnx", "data/rosé"]
-    for text in ["\ufeffrosé\r\n\r\ngreen \r\nsky blue", "rosé, green, sky blue\n", '[\n"rosé",\n"green", "sky blue"]']:
+    for text in [
+        "\ufeffrosé\r\n\r\ngreen \r\nsky blue",
+        "rosé, green, sky blue\n",
+        '[\n"rosé",\n"green", "sky blue"]',
+    ]:
         (whimbrel.folder / "names.txt").write_bytes(text.encode())
         [item] = whimbrel.json(*predict, "--labels", "names.txt", "--decimals", 2)
         assert item["classes"] == {"rosé": 0.42, "green": 0.35, "sky blue": 0.23}
-    assert "unsure (a 0.4, b 0.3" in whimbrel.run(*predict, "--labels", "a,b,c", "--decimals", 1, "--threshold", 0.5).stdout
+    assert (
+        "unsure (a 0.4, b 0.3"
+        in whimbrel.run(*predict, "--labels", "a,b,c", "--decimals", 1, "--threshold", 0.5).stdout
+    )
     assert "--labels" in whimbrel.refusal(*predict)
     assert "3 classes, and 2 are named" in whimbrel.refusal(*predict, "--labels", "a,b")
     assert "divide yours by 255" in whimbrel.refusal(*predict, "--labels", "a,b,c", "--mean", 127.5)

@@ -125,7 +125,9 @@ def test_threads_and_streaming_change_nothing_but_the_seed_does(whimbrel, data, 
 
 def test_geometry_is_left_alone_where_there_are_depth_labels(whimbrel, data, model):
     whimbrel.run(*training(whimbrel, data, "out", "augment: {zoom: 1, shift: 0.3, rotate_deg: 90}"))
-    records = [json.loads((out / "training.json").read_text()) for out in [whimbrel.folder / "out", model.parent]]
+    records = [
+        json.loads((out / "training.json").read_text()) for out in [whimbrel.folder / "out", model.parent]
+    ]
     assert records[0]["epochs"] == records[1]["epochs"]
 
 
@@ -236,7 +238,9 @@ def test_bad_input_is_refused_with_its_cause(whimbrel, data, model):
     assert "no file or folder" in whimbrel.refusal("predict", model, "missing.jpg")
     assert "neither an image nor a video" in whimbrel.refusal("predict", model, "cut.onnx")
     assert "no class folders" in whimbrel.refusal("score", model, "--data", data / "val/none")
-    assert "two class folders" in whimbrel.refusal("train", "classify", "--data", "single", "--network", "small", "--out", "out")
+    assert "two class folders" in whimbrel.refusal(
+        "train", "classify", "--data", "single", "--network", "small", "--out", "out"
+    )
     assert "out.yaml:2: train.epoch: unknown key" in whimbrel.refusal(
         *training(whimbrel, data, "out", "epoch: 3")
     )

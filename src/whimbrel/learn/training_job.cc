@@ -34,7 +34,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 // from the environment as they load. OpenCV's IPP asks for the processor's identity in every call, which is
 // slow.
 std::vector<std::string> trainer_environment() {
-  std::vector<std::string> variables = {"OMP_NUM_THREADS=1", "OPENCV_IPP=disabled"};
+  std::vector<std::string> variables = {"OMP_NUM_THREADS=1", "OPENCV_IPP=disabled", "OPENCV_LOG_LEVEL=ERROR"};
   for (char** variable = environ; *variable != nullptr; ++variable) {
     if (!std::string_view(*variable).starts_with("OMP_NUM_THREADS=")) variables.emplace_back(*variable);
   }
