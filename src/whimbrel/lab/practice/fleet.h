@@ -42,6 +42,9 @@ class FlightFleet {
 
   // Its worlds are never those of an evaluation, whatever the seeds.
   FlightFleet(const std::string& skill, ScenarioRequest request, int copies, cv::Size image_size);
+  FlightFleet(const FlightFleet&) = delete;
+  FlightFleet& operator=(const FlightFleet&) = delete;
+  ~FlightFleet() = default;
 
   const Needs& needs() const { return needs_; }
   size_t copies() const { return copies_.size(); }
