@@ -188,7 +188,7 @@ TEST(TrailPilot, FindsATrailThatItStartsAskewOf) {
 }
 
 TEST(TrailPilot, GoesRoundATrunkOnTheTrailOnlyThanksToItsRangeSensor) {
-  Scenario scenario = forest_flight(2, 24);
+  Scenario scenario = forest_flight(1, 24);
   add_object(scenario, make_pole({map_of(scenario).main().at(map_of(scenario).start + 20).point_W}, 5, 0.2,
                                  Random(0, "pole")));
   const Flown flown = fly_by_labels(scenario);

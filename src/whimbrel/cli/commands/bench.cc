@@ -5,6 +5,7 @@
 
 #include "whimbrel/cli/commands/view_options.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/infer/model.h"
 #include "whimbrel/lab/evaluation.h"
 #include "whimbrel/sim/fleet.h"
 
@@ -29,7 +30,7 @@ class Bench : public Subcommand {
   void declare(Arguments& arguments) override {
     view_.declare(arguments);
     arguments.text("--only", only_, "physics, camera or decision");
-    arguments.text("--model", model_, "The altitude model that decides");
+    arguments.text("--model", model_, "The model that decides: a file, or a skill's name");
     arguments.number("--seconds", duration_s_, 0.01, 600, "How long each part runs");
   }
 
@@ -85,11 +86,12 @@ class Bench : public Subcommand {
   // Replays the start of a real flight, so that the skill's memory has work to do.
   void time_decision() {
     constexpr size_t kFrames = 60;
-    const SkillMaker make_skill = skill_maker("altitude", model_, {});
+    const std::string skill = Model(model_).info().skill;
+    const SkillMaker make_skill = skill_maker(skill, model_, {});
     Needs needs = make_skill({})->needs();
     needs.camera->height = 640 * needs.camera->height / needs.camera->width;
     needs.camera->width = 640;
-    const Scenario scenario = find_lab("altitude").scenario({.seed = view_.seed}, needs);
+    const Scenario scenario = find_lab(skill).scenario({.seed = view_.seed}, needs);
     std::vector<Observation> flight;
     fly_trial(scenario, make_skill(scenario.goal),
               {.land_at_end = false,
@@ -97,8 +99,8 @@ class Bench : public Subcommand {
                .on_decision = [&](const Observation& observation,
                                   const Decision&) { flight.push_back(observation); }});
     const double decisions_per_s = per_second(duration_s_, flight.size(), [&] {
-      const std::shared_ptr<Skill> skill = make_skill(scenario.goal);
-      for (const Observation& observation : flight) skill->decide(observation);
+      const std::shared_ptr<Skill> pilot = make_skill(scenario.goal);
+      for (const Observation& observation : flight) pilot->decide(observation);
     });
     note("decision_ms", 1000 / decisions_per_s,
          fmt::format("from a {}x{} frame to a command, one core", needs.camera->width, needs.camera->height));

@@ -21,7 +21,8 @@ class Eval : public Subcommand {
     arguments.flag("--depth-camera", job.scenario.depth_camera,
                    "Give the frames depth too, which avoid uses");
     arguments.texts("--compare", job.compare,
-                    "Also fly these: models, or baselines (straight, blank; avoid also has depth and high)");
+                    "Also fly these: models, or baselines (straight, blank; avoid also has depth and high, "
+                    "and trail camera-only)");
     arguments.numbers("--speeds", job.speeds_m_s, 1, 32,
                       "Also fly at each of these speeds, and plot success");
   }

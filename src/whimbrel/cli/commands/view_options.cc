@@ -10,9 +10,10 @@
 namespace whimbrel {
 
 void ViewOptions::declare_world(Arguments& arguments) {
-  arguments.text("--world", world,
-                 "town, suburb, airfield, island, grassland, home, office, warehouse, yard, stairs, storeys, "
-                 "another kind in docs/worlds.md, or an SDF file");
+  arguments.text(
+      "--world", world,
+      "town, suburb, airfield, island, grassland, forest, home, office, warehouse, yard, stairs, storeys, "
+      "another kind in docs/worlds.md, or an SDF file");
   arguments.text("--light", light, "day, overcast, dusk, night, fog or glare; by default the world's own");
   arguments.texts("--textures", textures, "Folders of photo textures and panoramas to mix in");
   arguments.seed(seed);

@@ -71,7 +71,7 @@ bool HeightHold::explains(const Range& range) const {
 void Veto::add(const Vec3& from_W, double yaw_rad, double distance_m, double time_s) {
   const Vec2 ahead_W = distance_m * direction_of(yaw_rad);
   echoes_.push_back(
-      {from_W + Vec3(ahead_W.x(), ahead_W.y(), 0), time_s + (distance_m < kKeptWithinM ? 1 : 0.25)});
+      {from_W + Vec3(ahead_W.x(), ahead_W.y(), 0), time_s + (distance_m < kKeptWithinM ? kept_s_ : 0.25)});
 }
 
 void Veto::hear(const Range& range, const HeightHold& height) {

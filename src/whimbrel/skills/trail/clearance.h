@@ -44,6 +44,9 @@ class Veto {
   void hear(const Range& range, const HeightHold& height);
   void see(const Sight& sight, double time_s);
 
+  // For when the vehicle is off the trail, where trunks stand close.
+  void remember_longer(bool longer) { kept_s_ = longer ? 15 : 1; }
+
   // How far the vehicle can go on this heading.
   double clear_m(const Vec3& p_WB, double yaw_rad, double time_s);
 
@@ -57,6 +60,7 @@ class Veto {
 
   std::vector<Echo> echoes_;
   double last_ping_s_ = -1;
+  double kept_s_ = 1;
 };
 
 }  // namespace whimbrel::trail

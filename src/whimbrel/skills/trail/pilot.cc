@@ -53,6 +53,7 @@ void Pilot::sense(const Observation& observation, const Sight* sight) {
   yaw_rad_ = yaw_of(observation.estimate->X_WB.rotation);
   if (mode_ != Mode::kRetreating) path_.note_position(p_WB_);
   height_.update(observation, sight, step_s_);
+  veto_.remember_longer(mode_ == Mode::kSidestepping);
   has_range_ = use_range_ && observation.range_forward;
   if (has_range_) veto_.hear(*observation.range_forward, height_);
   if (sight == nullptr) return;
@@ -195,7 +196,7 @@ void Pilot::restrain(Move& move) {
   blocks_here_ = (p_WB_.head<2>() - blocked_at_W_).norm() < 2 ? blocks_here_ + 1 : 1;
   blocked_at_W_ = p_WB_.head<2>();
   blocked_rad_ = move.course_rad;
-  if (blocks_here_ > 5 || mode_ == Mode::kRetreating) {
+  if (blocks_here_ > 5 || mode_ == Mode::kRetreating || mode_ == Mode::kSidestepping) {
     move = give_up("the trail is blocked");
   } else if (blocks_here_ == 1) {
     height_.duck();
