@@ -59,7 +59,7 @@ def test_avoid_goes_round_a_block_by_an_rgbd_camera(whimbrel):
     world = whimbrel.folder / "rgbd.sdf"
     world.write_text((HERE / "range.sdf").read_text().replace("</world>", model + "</world>"))
     fly = "fly avoid --vehicle gz://quadcopter --start 5,0,0 --target 13.5,0 --stay --out out"
-    settings = "--set min_score=0.99 radius_m=0.4 lane_m=3.5"
+    settings = "--set min_score=0.99 lane_m=3.5"
     command = [ROOT / "scripts" / "beside-gazebo", world, whimbrel.program, *fly.split(), *settings.split()]
     subprocess.run(command, cwd=whimbrel.folder, check=True, timeout=1500)
 

@@ -74,8 +74,8 @@ void Hazards::add_solid(const Solid& solid, double chance, double skirt_m, std::
         if (skirt_m > 0) least_m = std::min(least_m, gap_m(aside_m - skirt_m, under_m - solid.bottom_m));
         const int node = grid_.index(x, y, z);
         touch[node] += static_cast<float>(chance * touch_at(least_m));
-        closeness[node] +=
-            static_cast<float>(chance * std::max(closeness_at(least_m, clearance_m_), overhead));
+        const double own = closeness_at(least_m, clearance_m_);
+        closeness[node] += static_cast<float>(chance * (own + overhead * std::max(0.0, 1 - own)));
       }
     }
   }

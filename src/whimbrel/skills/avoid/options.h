@@ -18,8 +18,8 @@ struct Options {
   double lowest_m = 0.8;
   double highest_m = 2.2;
 
-  double radius_m = 0.3;     // The vehicle's own, to the tips of its rotors.
-  double clearance_m = 0.7;  // What it would like between itself and an object.
+  double radius_m = 0.4;     // To the tips of its rotors. It covers every shipped vehicle.
+  double clearance_m = 0.6;  // What it would like between itself and an object.
 
   double frames_per_s = 30;  // The camera's.
   int one_frame_in = 3;

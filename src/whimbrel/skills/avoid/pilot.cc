@@ -17,6 +17,7 @@ constexpr double kClimb_m_s = 1;
 constexpr double kUnseenClimb_m_s = 0.5;    // Steeper than the camera looks.
 constexpr double kAcceleration_m_s2 = 2.5;  // More would tilt the camera off the way ahead.
 constexpr double kHardBraking_m_s2 = 5;
+constexpr double kLookAside_rad = radians(70);
 
 // From which it stops before it leaves the corridor.
 double corridor_speed_m_s(const Eigen::AlignedBox3d& bounds_R, const Vec3& p_R, const Vec3& direction_R) {
@@ -81,9 +82,10 @@ double Pilot::share_in_view(const Vec3& direction_R) const {
 Decision Pilot::command(const Vec3& wanted_R, double now_s, std::string status) {
   const double step_s = std::clamp(now_s - std::exchange(commanded_s_, now_s), 0.01, 0.25);
   const Vec3 change_R = wanted_R - velocity_R_;
-  const bool braking = change_R.dot(velocity_R_.normalized()) < -0.4;
-  velocity_R_ += std::min(change_R.norm(), step_s * (braking ? kHardBraking_m_s2 : kAcceleration_m_s2)) *
-                 change_R.normalized();
+  const double too_fast_m_s = -change_R.dot(velocity_R_.normalized());
+  const double most_m_s2 =
+      std::lerp(kAcceleration_m_s2, kHardBraking_m_s2, std::clamp(too_fast_m_s - 0.4, 0.0, 1.0));
+  velocity_R_ += std::min(change_R.norm(), step_s * most_m_s2) * change_R.normalized();
   const Quat& q_WR = corridor_.X_WR().rotation;
   return {.command = VelocityCommand{q_WR * velocity_R_, wrap_angle(yaw_of(q_WR) + yaw_rad_)},
           .status = std::move(status)};
@@ -125,6 +127,11 @@ Decision Pilot::steer(const Observation& observation) {
     const Vec3 curve_R = (measured_R.normalized() + direction_R).normalized();
     speed_m_s = std::min(speed_m_s, steering.safe_speed_m_s(soon_R, curve_R, left_m, cruise_m_s_));
   }
+  if (speed_m_s < 0.3 * std::min(cruise_m_s_, 1.0) && stalled_s > 2) {
+    // Other edges of what blocks it may show that thing to be smaller than it seemed.
+    yaw_rad_ = yaw_towards(leg_R.head<2>()) + kLookAside_rad * std::sin(1.2 * (stalled_s - 2));
+    return command(Vec3::Zero(), now_s, "looking for a way");
+  }
   const bool steep = std::abs(direction_R.z()) > std::sin(0.4 * camera_->lens.vertical_fov_rad());
   speed_m_s = std::min({speed_m_s, cruise_m_s_ * share_in_view(direction_R), 1.5 * left_m,
                         std::sqrt(kAcceleration_m_s2 * left_m),
@@ -132,8 +139,7 @@ Decision Pilot::steer(const Observation& observation) {
   speed_m_s = std::min(speed_m_s, corridor_speed_m_s(corridor_.bounds_R(), p_R, direction_R));
   if (leg_R.head<2>().norm() > 0.3 || share_in_view(direction_R) < 1)
     yaw_rad_ += 0.6 * wrap_angle(yaw_towards(leg_R.head<2>()) - yaw_rad_);
-  return command(speed_m_s * direction_R, now_s,
-                 speed_m_s < 0.05 ? "looking for a way" : status_of(direction_R, speed_m_s / cruise_m_s_));
+  return command(speed_m_s * direction_R, now_s, status_of(direction_R, speed_m_s / cruise_m_s_));
 }
 
 }  // namespace whimbrel::avoid

@@ -103,8 +103,9 @@ bool is_leap(const Track& track, const Placement& next) {
          next.likeliest.radius_m > 1.6 * track.placement.likeliest.radius_m + 0.1;
 }
 
-// The vehicle flies, so it is not inside anything.
+// The vehicle flies, so it is not inside anything. What is still being detected is real, if misplaced.
 bool is_refuted(const Track& track, const Camera& camera) {
+  if (camera.time_s - track.views.back().camera.time_s < 0.5) return false;
   const Solid& solid = track.placement.likeliest;
   const Vec2 offset_R = camera.X_RC.position.head<2>() - solid.centre_R;
   return offset_R.norm() < 0.8 * solid.reach_m(offset_R.normalized()) &&
