@@ -42,6 +42,8 @@ struct Course {
   Goal goal;
   Options options;
   bool rangefinder = true;
+  double beam_m = 40;
+  std::vector<Block> phantoms;  // Only the camera sees them.
   double depth_bias = 1;
   double error_scale = 0.1;
 
@@ -59,8 +61,9 @@ struct Course {
       for (int column = 0; column < kLens.width; ++column) {
         double depth = 45;
         for (const double corner : {0.0, 1.0}) {
-          depth = distance_along(boxes, X_RC.position,
-                                 X_RC.rotation * kLens.unproject(column + corner, row + 0.99), depth);
+          const Vec3 ray = X_RC.rotation * kLens.unproject(column + corner, row + 0.99);
+          depth =
+              distance_along(phantoms, X_RC.position, ray, distance_along(boxes, X_RC.position, ray, depth));
         }
         log_depth(row, column) = static_cast<float>(std::log(depth * depth_bias));
       }
@@ -82,9 +85,9 @@ struct Course {
     Situation now{.X_RB = {start}};
     for (; flight.last.state == Decision::State::kFlying && now.time_s < 200; now.time_s += 0.1) {
       Vec3& p_RB = now.X_RB.position;
-      const double range_m = distance_along(boxes, p_RB, {1e-9, 1e-9, -1}, 40);
+      const double range_m = distance_along(boxes, p_RB, {1e-9, 1e-9, -1}, beam_m);
       if (rangefinder) now.surface_R = p_RB - range_m * Vec3::UnitZ();
-      now.surface_met = rangefinder && range_m < 40;
+      now.surface_met = rangefinder && range_m < beam_m;
       flight.last = law->move(look(now.X_RB), now);
       now.velocity_R += 0.3 * (flight.last.velocity_R - now.velocity_R);
       p_RB += 0.1 * now.velocity_R;
@@ -138,6 +141,13 @@ TEST(MapLaw, StopsAboveARoofThatHidesTheTarget) {
   const auto flight = Course{.boxes = {block(-6, 6, 8)}, .goal = {.target_height_m = 2}}.fly();
   EXPECT_EQ(flight.last.status, "the target is beneath a surface");
   EXPECT_GT(flight.clearance_m, 0.4);
+}
+
+TEST(MapLaw, DescendsThroughWhatAShortBeamShowsIsNotThere) {
+  const auto flight =
+      Course{.goal = {.target_height_m = 1.5}, .beam_m = 5, .phantoms = {block(-8, 4, 8)}}.fly();
+  EXPECT_EQ(flight.last.state, Decision::State::kArrived);
+  EXPECT_GT(flight.peak_m, 8);
 }
 
 TEST(MapLaw, StaysPutWhenTheNetworkIsOnlyGuessing) {

@@ -32,6 +32,7 @@ class MapLaw : public Law {
 
   Move move(const Sight& sight, const Situation& now) override {
     const Vec3& p_RB = now.X_RB.position;
+    beam_works_ = beam_works_ || now.surface_met;
     const auto bands = surroundings_.update(sight, now, options_.caution,
                                             options_.pass_around ? Memory::kAside : Profile::kCellsAside + 1);
     if (bands && options_.pass_around)
@@ -142,8 +143,10 @@ class MapLaw : public Law {
   // The last few metres down are flown gently, and stop short of whatever is beneath.
   double final_height(const Situation& now) const {
     const double z = now.X_RB.position.z();
-    const double floor_m =
+    double floor_m =
         now.surface_met ? now.surface_R->z() : surroundings_.memory().surface_below_m().value_or(-1e9);
+    // A short beam that is known to work, and meets nothing, outweighs what the camera took for a surface.
+    if (beam_works_ && now.surface_R) floor_m = std::min(floor_m, now.surface_R->z());
     const double height_m = std::max(*goal_.target_height_m, floor_m + 0.6);
     return height_m > z ? height_m : z + 0.6 * (height_m - z);
   }
@@ -185,6 +188,7 @@ class MapLaw : public Law {
   double last_time_s_ = 0;
   bool coming_down_ = false;
   bool over_target_ = false;
+  bool beam_works_ = false;
 };
 
 }  // namespace
