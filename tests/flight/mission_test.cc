@@ -103,7 +103,7 @@ TEST_F(TwoLegs, TheMissionsFenceStaysRoundItsStart) {
 
 TEST_F(TwoLegs, TheMissionsTimeRunsOnThroughItsLegs) {
   options.flight.limits.duration_s = 20;
-  north->swerve_m_s = 6;
+  north->swerve_m_s = -6;
   const MissionResult result = go();
   EXPECT_EQ(result.outcome(), "timeout");
   EXPECT_NEAR(result.duration_s(), 20, 0.1);

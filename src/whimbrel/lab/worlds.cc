@@ -6,6 +6,7 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/world/generate/forest/forest.h"
+#include "whimbrel/world/generate/journey.h"
 #include "whimbrel/world/generate/rooms/course.h"
 #include "whimbrel/world/generate/stairs/building.h"
 #include "whimbrel/world/sdf/load.h"
@@ -17,7 +18,7 @@ std::vector<std::string> generated_kinds() {
   std::vector<std::string> kinds = world_kinds();
   kinds.insert(kinds.end(), room_kinds().begin(), room_kinds().end());
   kinds.insert(kinds.end(), building_kinds().begin(), building_kinds().end());
-  kinds.emplace_back(kForest);
+  kinds.insert(kinds.end(), {kForest, kJourney});
   return kinds;
 }
 
@@ -42,6 +43,7 @@ World open_world(const std::string& world, const Random& stream, const Photos& p
   if (std::ranges::count(building_kinds(), world) > 0)
     return generate_building(world, stream.fork("world"), photos).world;
   if (world == kForest) return generate_forest({}, stream.fork("world"), photos).world;
+  if (world == kJourney) return generate_journey(stream.fork("world"), photos).world;
   if (is_generated(world)) return generate_world(world, stream.fork("world"), photos);
   if (fs::exists(world)) return load_sdf(world);
   throw InputError("--world: '{}' is neither an SDF file nor a kind of world; {}", world,

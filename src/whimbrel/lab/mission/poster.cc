@@ -72,7 +72,7 @@ class Painter {
     const double yaw_rad = yaw_towards((path_.back().X_WB.position - path_.front().X_WB.position).head<2>());
     const Shot shot = frame_all(points_of(0), from_roll_pitch_yaw(0, radians(36), yaw_rad + radians(104)),
                                 {kWidthPx, kOverviewPx, radians(46)}, 0.86);
-    cv::Mat rgb = photograph_track(shot);
+    cv::Mat rgb = photograph_track(shot, 0);
     for (int leg = 1; leg <= result_.leg_at(path_.back().time_s); ++leg) {
       const std::vector<Vec3> points_W = points_of(leg);
       if (!points_W.empty())
@@ -89,16 +89,17 @@ class Painter {
       draw_view(needs, *choice, picture);
     } else if (const std::vector<Vec3> points_W = points_of(leg); !points_W.empty()) {
       const Quat q_WC = from_roll_pitch_yaw(0, radians(8), yaw_of(scenario_.start.rotation) + radians(25));
-      photograph_track(frame_all(points_W, q_WC, {picture.cols, picture.rows, radians(70)}, 0.7))
+      photograph_track(frame_all(points_W, q_WC, {picture.cols, picture.rows, radians(70)}, 0.7), leg)
           .copyTo(picture);
     }
     cv::Mat caption = panel.rowRange(picture.rows, panel.rows);
     caption = colour_of(leg);
     const FlownLeg& flown = result_.legs[leg - 1];
-    const std::string skill =
-        flown.name == mission_.legs[leg - 1].skill ? "" : ": " + mission_.legs[leg - 1].skill;
-    cv::putText(caption, title_of(leg) + (flown.reached() ? skill : ": " + flown.outcome), {18, 44}, kFont,
-                1.3, kInk, 2, cv::LINE_AA);
+    const std::string doing = flown.reached() && choice != nullptr ? choice->status : flown.outcome;
+    const std::string text = fmt::format("{}: {}", mission_.legs[leg - 1].skill, doing);
+    const double scale =
+        std::min(1.3, (caption.cols - 36.0) / cv::getTextSize(text, kFont, 1, 2, nullptr).width);
+    cv::putText(caption, text, {18, 44}, kFont, scale, kInk, 2, cv::LINE_AA);
   }
 
  private:
@@ -114,7 +115,7 @@ class Painter {
   }
 
   // The track is thinner where something hides it.
-  cv::Mat photograph_track(const Shot& shot) const {
+  cv::Mat photograph_track(const Shot& shot, int leg) const {
     Light clear = light_;
     clear.visibility_m = std::max(clear.visibility_m, 5000.0);
     const Rendering seen = render(*scenario_.scene, clear, shot.X_WC, {.lens = shot.lens});
@@ -124,11 +125,12 @@ class Painter {
         const Vec3& p_W = path_[i].X_WB.position;
         const double depth_m = (shot.X_WC.inverse() * p_W).x();
         const cv::Point pixel = shot.pixel_of(p_W);
-        if (depth_m < 1 || !cv::Rect({}, rgb.size()).contains(pixel)) continue;
+        const int own_leg = result_.leg_at(path_[i].time_s);
+        if ((leg != 0 && leg != own_leg) || depth_m < 1 || !cv::Rect({}, rgb.size()).contains(pixel))
+          continue;
         const int width_px = seen.depth_m.at<float>(pixel) < depth_m - 0.5 ? 4 : 8;
-        cv::line(rgb, shot.pixel_of(path_[i - 5].X_WB.position), pixel,
-                 outline ? kInk : colour_of(result_.leg_at(path_[i].time_s)), width_px + (outline ? 4 : 0),
-                 cv::LINE_AA);
+        cv::line(rgb, shot.pixel_of(path_[i - 5].X_WB.position), pixel, outline ? kInk : colour_of(own_leg),
+                 width_px + (outline ? 4 : 0), cv::LINE_AA);
       }
     }
     return rgb;

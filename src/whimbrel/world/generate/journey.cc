@@ -9,7 +9,8 @@ namespace whimbrel {
 namespace {
 
 constexpr double kTrailM = 80;
-constexpr double kToStreetM = 31;  // From the trail's end, and as far again to the yard.
+constexpr float kVergeM = 4;
+constexpr float kToStreetM = 31;  // From the trail's end, and as far again to the yard.
 constexpr float kVillageHalfM = 22;
 constexpr float kLiftM =
     0.03F;  // The forest's floor runs on beyond its trees, and all else must lie over it.
@@ -59,7 +60,9 @@ void add_village(World& world, const Vec2& centre_W, const Random& random, const
   const float outskirts_m = (kHalfSize - kVillageHalfM) / 2 - 0.01F;
   for (const float side : {-1.0F, 1.0F})
     site.reserve({{side * (kVillageHalfM + outskirts_m), 0}, {outskirts_m, kHalfSize - 0.01F}});
-  add_paving(site, grass, {.half = {kVillageHalfM + 5, 2 * kHalfSize}}, 0, "green");
+  // Grass covers the forest's floor where no trees stand on it, before the trail and beyond it.
+  add_paving(site, grass, {.half = {kToStreetM - kVergeM, 2 * kHalfSize}}, 0, "green");
+  add_paving(site, grass, {Spot(-kVergeM - 20, 0) - centre_W.cast<float>(), {20, 2 * kHalfSize}}, 0, "green");
   const Lot street{Spot::Zero(), {500, designer.between(3, 4)}, kRightAngle};
   add_road(site, designer.ground(Pattern::kAsphalt), street);
   const float kerb_m = street.half.y() + 1.5F;
