@@ -1,5 +1,6 @@
 #include "whimbrel/lab/supervised.h"
 
+#include <fmt/ranges.h>
 #include <tbb/global_control.h>
 
 #include "whimbrel/core/error.h"
@@ -57,7 +58,15 @@ int thread_count() {
 }
 
 TrainedModel train_supervised(const TrainingJob& job, const std::vector<fs::path>& more_data) {
-  return train_on_set(job, TrainingSet::gather(job.data, more_data, {}));
+  const TrainingSet set = TrainingSet::gather(job.data, more_data, {});
+  // A skill would not know what to do on seeing a further class, which is most likely a misspelt one.
+  for (const TrainingSet::Source& source : set.sources) {
+    const std::optional<DatasetDescription> collected = finished_description(source.folder);
+    if (more_data.empty() || !collected || collected->classes.size() == set.classes.size()) continue;
+    throw InputError("{} knows no class '{}'; name the folders {}", job.skill, set.classes.back(),
+                     fmt::join(collected->classes, ", "));
+  }
+  return train_on_set(job, set);
 }
 
 TrainedModel train_on_set(TrainingJob job, const TrainingSet& set) {
