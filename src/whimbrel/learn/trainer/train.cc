@@ -75,7 +75,8 @@ void finish_epoch(const Task& task, int number, TrainingState& state) {
 
 std::string progress_note(const TrainingState& state, int epoch) {
   std::string note = fmt::format("epoch {}, loss {:.3f}", epoch + 1, state.epoch_tally.metrics().loss);
-  if (state.record.epochs.empty()) return note;
+  // A refit keeps one token image for validation.
+  if (state.record.epochs.empty() || state.record.validation_samples < 2) return note;
   const Metrics& last = state.record.epochs.back().validation;
   if (last.map50 > 0) note += fmt::format(", validation mAP50 {:.3f}", last.map50);
   if (last.accuracy > 0) note += fmt::format(", validation accuracy {:.1f}%", 100 * last.accuracy);
