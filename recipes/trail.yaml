@@ -6,7 +6,7 @@ skill: trail
 camera: {width: 96, height: 64, fov_deg: 100}
 
 collect:
-  counts: [60000, 900, 1500]  # Training, validation, test.
+  counts: [53400, 600, 600]  # Training, validation, test.
   per_world: 60
   free_share: 0.75
   plain_share: 0.12
@@ -39,32 +39,32 @@ network:
   outputs: [classes, values, depth]
 
 train:
-  epochs: 12
+  epochs: 18
   batch_size: 128
   shard_size: 64
   learning_rate: 0.008
   weight_decay: 0.05
-  class_weight: 0.4
+  class_weight: 0.5
   balance_classes: false
   depth: {weight: 0.7, far_m: 15, near_m: 3, near_weight: 2}
   values:
     - {column: on_trail, logistic: true, weight: 0.7}
     - {column: heading_rad, negate: true, weight: 2}
     - {column: offset_m, negate: true, weight: 0.5, tolerance: 0.1}
-    - {column: fork, logistic: true, weight: 0.7}
+    - {column: fork, logistic: true, weight: 1.2}
     - {column: leftmost_near, mirror: rightmost_near, negate: true, weight: 1.5}
     - {column: leftmost_middle, mirror: rightmost_middle, negate: true, weight: 1.5}
-    - {column: leftmost_far, mirror: rightmost_far, negate: true}
+    - {column: leftmost_far, mirror: rightmost_far, negate: true, weight: 1.3}
     - {column: rightmost_near, mirror: leftmost_near, negate: true, weight: 1.5}
     - {column: rightmost_middle, mirror: leftmost_middle, negate: true, weight: 1.5}
-    - {column: rightmost_far, mirror: leftmost_far, negate: true}
+    - {column: rightmost_far, mirror: leftmost_far, negate: true, weight: 1.3}
     - {column: height_m, weight: 0.4, tolerance: 0.1}
     - {column: slope, weight: 1.5, tolerance: 0.03}
     - {column: branch, logistic: true}
     - {column: headroom_m, weight: 0.5, tolerance: 0.1}
     - {column: log, logistic: true, weight: 0.5}
     - {column: hurdle_m, weight: 0.5, tolerance: 0.1}
-  augment: {chance: 0.7, brightness: 0.4, contrast: 0.4, gamma: 0.3, colour: 0.2, saturation: 0.5, hue_deg: 20,
+  augment: {chance: 0.6, brightness: 0.4, contrast: 0.4, gamma: 0.3, colour: 0.2, saturation: 0.5, hue_deg: 20,
             grey_chance: 0.05, blur_px: 0.8, noise: 0.02, flip: true}
 
 fly:

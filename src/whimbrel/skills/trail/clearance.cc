@@ -8,7 +8,7 @@ namespace whimbrel::trail {
 namespace {
 
 constexpr double kLowestM = 0.7;
-constexpr double kUnderBranchM = 0.7;
+constexpr double kUnderBranchM = 0.95;
 constexpr double kOverLogM = 0.85;
 constexpr double kCrossingM = 6;
 constexpr double kConeRad = radians(15);
@@ -48,7 +48,9 @@ void HeightHold::watch_for_crossings(const Sight& sight) {
   if (belief < 0.3) return;
   const double height_m = branch ? std::clamp(sight.value(kHeadroom) - kUnderBranchM, kLowestM, cruise_m_)
                                  : std::max(cruise_m_, std::min(sight.value(kHurdle), 1.2) + kOverLogM);
-  const double gain = crossing_left_m_ > 0 ? 0.5 * belief : 1;
+  // The last views, from nearly beneath a branch, are the least sure, and must not bring it back up.
+  const bool rises_under_branch = branch && height_m > crossing_height_m_;
+  const double gain = crossing_left_m_ <= 0 ? 1 : rises_under_branch ? 0 : 0.5 * belief;
   crossing_height_m_ += gain * (height_m - crossing_height_m_);
   crossing_left_m_ = std::max(crossing_left_m_, belief > 0.6 ? kCrossingM : kCrossingM / 2);
 }

@@ -9,6 +9,7 @@ namespace {
 constexpr double kTrackStepM = 0.5;
 constexpr size_t steps(double length_m) { return static_cast<size_t>(length_m / kTrackStepM); }
 constexpr double kUTurnRad = radians(115);
+constexpr int kMostLooks = 3;
 constexpr double kRouteAheadM = 9;
 
 Way way_of(const Sight& sight, int first_ring) {
@@ -89,33 +90,34 @@ std::optional<Way> PathAnalysis::choose(const Sight& sight, double least_belief)
   const Way left = way_of(sight, kLeftmost);
   const Way right = way_of(sight, kRightmost);
   // Where there is no fork the two differ by error alone, and their mean leaves the map no say.
-  const double sway = std::clamp(2 * sight.value(kFork), 0.0, 1.0);
+  const double sway = std::clamp(3 * sight.value(kFork), 0.0, 1.0);
   const double left_share = 0.5 + (prefers_left(left, right, eye_W) ? 0.5 : -0.5) * sway;
   Way way;
   for (size_t i = 0; i < way.size(); ++i)
     way.at(i) = left_share * left.at(i) + (1 - left_share) * right.at(i);
   if (std::abs(wrap_angle(yaw_towards(way[2] - eye_W) - onward_rad())) > kUTurnRad) return std::nullopt;
-  if (sight.value(kFork) > 0.5 && (left[2] - right[2]).norm() > 1.5) fork_ = track_W_.size() - 1;
+  if (sight.value(kFork) > 0.5) fork_ = track_W_.size() - 1;
   return way;
 }
 
 bool PathAnalysis::plan_retreat() {
-  const Vec2 here_W = track_W_.back().head<2>();
   const auto back_from = [](size_t index, double length_m) {
     return index - std::min(index, steps(length_m));
   };
-  if (track_W_.size() > steps(2) && (!looked_again_W_ || (*looked_again_W_ - here_W).norm() > 10)) {
-    looked_again_W_ = here_W;
-    retreat_to_ = back_from(track_W_.size() - 1, 4);
-    return true;
+  const size_t sure = std::min(sure_place_, track_W_.size() - 1);
+  const Vec2 sure_W = track_W_[sure].head<2>();
+  losses_there_ = (sure_W - lost_at_W_).norm() < 12 ? losses_there_ + 1 : 1;
+  lost_at_W_ = sure_W;
+  if (track_W_.size() <= steps(2) || losses_there_ > kMostLooks) return false;
+  retreat_to_ = back_from(sure, losses_there_ * 1.5);
+  const bool dead_end = losses_there_ > 1 && fork_ && *fork_ + steps(15) < sure && sure < *fork_ + steps(60);
+  if (dead_end && ++returns_to_forks_ <= kMostLooks) {
+    for (size_t i = *fork_; i <= sure; ++i) dead_ends_W_.emplace_back(track_W_[i].head<2>());
+    retreat_to_ = back_from(*fork_, 7);
+    route_leg_ -= std::min<size_t>(route_leg_, 8);
+    fork_.reset();
   }
-  const auto tried = [&](const Vec2& point_W) { return (point_W - here_W).norm() < 5; };
-  if (!fork_ || *fork_ + steps(80) < track_W_.size() || std::ranges::any_of(dead_ends_W_, tried))
-    return false;
-  for (size_t i = *fork_; i < track_W_.size(); ++i) dead_ends_W_.emplace_back(track_W_[i].head<2>());
-  retreat_to_ = back_from(*fork_, 7);
-  route_leg_ -= std::min<size_t>(route_leg_, 8);
-  fork_.reset();
+  sure_place_ = retreat_to_;
   return true;
 }
 

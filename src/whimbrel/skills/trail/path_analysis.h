@@ -21,14 +21,17 @@ class PathAnalysis {
 
   void note_position(const Vec3& p_WB);
 
+  // The vehicle is surely on the trail here.
+  void note_sure_place() { sure_place_ = track_W_.size() - 1; }
+
   // The direction in which the vehicle has been going; at first, the map's.
   double onward_rad() const;
 
   // The way to take. Empty if no trail is in sight, or if it leads back.
   std::optional<Way> choose(const Sight& sight, double least_belief);
 
-  // For when the trail has ended: plans to go back to the last fork and take its other way or, failing that,
-  // a few metres for another look. Returns false if both have been tried.
+  // For when the trail is lost: plans to go back to the last sure place for another look or, failing that, to
+  // the last fork for its other way. Returns false once these have been tried.
   bool plan_retreat();
 
   // The next point of the track to go back to. Empty once the retreat is over.
@@ -43,8 +46,11 @@ class PathAnalysis {
   std::vector<Vec2> dead_ends_W_;
   size_t route_leg_ = 0;
   std::optional<size_t> fork_;  // These index the track.
+  size_t sure_place_ = 0;
   size_t retreat_to_ = 0;
-  std::optional<Vec2> looked_again_W_;
+  Vec2 lost_at_W_ = Vec2::Zero();
+  int losses_there_ = 0;
+  int returns_to_forks_ = 0;
 };
 
 }  // namespace whimbrel::trail

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace whimbrel::trail {
 namespace {
 
 constexpr double kApproachM = 4;  // From here it flies straight to the target.
-constexpr double kCoastM = 3.5;   // It follows a remembered way this far.
+constexpr double kCoastM = 3;     // It follows a remembered way this far, and a doubtful one further.
 constexpr double kStandoffM = 1;
 constexpr double kAsideM = 0.7;
 constexpr double kBrakingMS2 = 4;
@@ -80,8 +81,7 @@ void Pilot::believe(const Sight& sight) {
   pace_ += 0.35 * (sight.pace - pace_);
   if (!seen) return;
   way_ = seen;
-  last_seen_from_W_ = eye_W;
-  if (confidence_ > 0.5) mode_ = Mode::kFollowing;
+  if (confidence_ > 0.6) mode_ = Mode::kFollowing;
 }
 
 void Pilot::enter(Mode mode) {
@@ -96,7 +96,15 @@ void Pilot::enter(Mode mode) {
 
 Pilot::Move Pilot::follow() {
   const Vec2 p_W = p_WB_.head<2>();
-  if ((p_W - last_seen_from_W_).norm() > kCoastM) {
+  doubt_m_ = std::max(0.0, doubt_m_ + std::max(speed_m_s_, 0.3) * step_s_ * (1 - confidence_ / 0.7));
+  if (doubt_m_ == 0 && confidence_ > 0.85) {
+    path_.note_sure_place();
+    searched_ = false;
+  }
+  if (doubt_m_ > kCoastM) {
+    doubt_m_ = 1;
+    // A second search from here would only lead further into the woods.
+    if (std::exchange(searched_, true)) return turn_back();
     enter(Mode::kSearching);
     return search();
   }
@@ -133,11 +141,14 @@ bool Pilot::looks_along(double yaw_rad, double dwell_s) {
 
 Pilot::Move Pilot::search() {
   const double yaw_rad = path_.onward_rad() + radians(kSearchDeg.at(look_));
-  if (looks_along(yaw_rad, 0.6) && look_ == kSearchDeg.size()) {
-    enter(Mode::kRetreating);
-    if (!path_.plan_retreat()) return give_up("lost the trail");
-  }
+  if (looks_along(yaw_rad, 0.6) && look_ == kSearchDeg.size()) return turn_back();
   return hover(yaw_rad, "searching for the trail");
+}
+
+Pilot::Move Pilot::turn_back() {
+  enter(Mode::kRetreating);
+  searched_ = false;
+  return path_.plan_retreat() ? hover(yaw_rad_, "going back") : give_up("lost the trail");
 }
 
 Pilot::Move Pilot::retreat() {
@@ -172,7 +183,6 @@ Pilot::Move Pilot::sidestep() {
   const Vec2 along_W = direction_of(blocked_rad_);
   if (std::abs(along_W.x() * moved_W.y() - along_W.y() * moved_W.x()) > kAsideM) detour_rad_ = blocked_rad_;
   if (moved_W.dot(along_W) > kStandoffM + 0.5) {
-    last_seen_from_W_ = p_WB_.head<2>();
     enter(way_ ? Mode::kFollowing : Mode::kSearching);
   }
   return {detour_rad_, std::min(goal_.speed_m_s, 0.7), detour_rad_, "going round"};
@@ -198,6 +208,8 @@ void Pilot::restrain(Move& move) {
   blocked_rad_ = move.course_rad;
   if (blocks_here_ > 5 || mode_ == Mode::kRetreating || mode_ == Mode::kSidestepping) {
     move = give_up("the trail is blocked");
+  } else if (mode_ == Mode::kFollowing && doubt_m_ > 1 && confidence_ < 0.5) {
+    move = turn_back();
   } else if (blocks_here_ == 1) {
     height_.duck();
   } else {

@@ -34,6 +34,7 @@ class Pilot {
   Move follow();
   Move approach() const;
   Move search();
+  Move turn_back();
   Move retreat();
   Move probe();
   Move sidestep();
@@ -58,7 +59,8 @@ class Pilot {
   bool has_range_ = false;
 
   std::optional<Way> way_;
-  Vec2 last_seen_from_W_ = Vec2::Zero();
+  double doubt_m_ = 0;     // Grows with the distance flown unsure, and shrinks with that flown sure.
+  bool searched_ = false;  // Since it was last sure.
   double confidence_ = 0;
   double pace_ = 1;
 
