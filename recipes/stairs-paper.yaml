@@ -14,7 +14,7 @@ collect:
   test_share: 0.3
 
 train:
-  epochs: 12
+  epochs: 14
   batch_size: 16
   schedule: cosine
 

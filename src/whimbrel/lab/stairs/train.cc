@@ -45,9 +45,18 @@ nlohmann::ordered_json measure(const std::string& name, const Detector& detect,
           {"map50", quality.map50}};
 }
 
+Config shipped_recipe(const std::string& name) {
+  return Config::load(find_resource("recipes", name, ".yaml"), "recipes");
+}
+
+bool is_trained(const fs::path& model, int epochs) {
+  return fs::exists(model) &&
+         Config::parse(Model(model).info().recipe, model.string())["train"]["epochs"].integer() == epochs;
+}
+
 Config with_original_network(const Config& recipe) {
   std::string network = "network:\n  ";
-  for (const char letter : load_recipe("detect", "yolov3-tiny")["network"].dump())
+  for (const char letter : shipped_recipe("detect-yolov3-tiny")["network"].dump())
     network += letter == '\n' ? "\n  " : std::string(1, letter);
   return recipe.changed_by(Config::parse(network, "YOLOv3-tiny"));
 }
@@ -58,13 +67,14 @@ Summary train(const Job& job) { return train_detector(job, "stairs"); }
 
 Summary compare_detectors(const Job& job) {
   const fs::path folder = job.out / "detectors";
-  Job study{.recipe = load_recipe("stairs", "paper"),
+  Job study{.recipe = shipped_recipe("stairs-paper"),
             .seed = job.seed,
             .threads = job.threads,
             .overwrite = job.overwrite,
             .data = folder / "data",
             .count = job.count,
             .epochs = job.epochs};
+  const int epochs = job.epochs.value_or(study.recipe["train"]["epochs"].integer());
   log_info(collect(study).text);
   const std::vector<BoxExample> test = BoxDataset::open(study.data)[Split::kTest];
 
@@ -74,7 +84,7 @@ Summary compare_detectors(const Job& job) {
     study.out = folder / (improved ? "improved" : "yolov3-tiny");
     if (!improved) study.recipe = with_original_network(study.recipe);
     const fs::path model = study.out / kModelFile;
-    if (job.overwrite || !fs::exists(model)) log_info(train(study).text);
+    if (job.overwrite || !is_trained(model, epochs)) log_info(train(study).text);
     rows.push_back(
         measure(improved ? "improved YOLOv3-tiny" : "YOLOv3-tiny", detector_of(Model(model)), test));
   }
@@ -94,8 +104,7 @@ Summary compare_detectors(const Job& job) {
       "Both YOLOv3-tiny networks trained on a shortened schedule: {} epochs at {}x{} pixels, against the "
       "study's 20,000 batches "
       "at 428x428. The images are rendered, and the test images come from other buildings.",
-      job.epochs.value_or(study.recipe["train"]["epochs"].integer()), camera["width"].integer(),
-      camera["height"].integer());
+      epochs, camera["width"].integer(), camera["height"].integer());
   summary.text = as_text(table) + "\n" + note;
   summary.sections.push_back({"The detectors", {table, Paragraph{note}}});
   return summary;
