@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "whimbrel/lab/storey_plots.h"
 #include "whimbrel/sim/camera.h"
 
 namespace whimbrel {
@@ -56,6 +57,7 @@ double skyline_at(const Scene& scene, const Vec2& point_W, const Vec2& direction
 }
 
 std::vector<Figure> flight_plots(const Scenario& scenario, const Trial& trial, const std::string& title) {
+  if (scenario.floor_z_m) return storey_plots(scenario, trial, title);
   const std::shared_ptr<const Scene> scene = without_ceilings(scenario.scene);
   const Pose X_WL = line_frame(scenario);
   const Pose X_LW = X_WL.inverse();

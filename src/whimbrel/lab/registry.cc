@@ -4,6 +4,7 @@
 #include "whimbrel/lab/altitude/lab.h"
 #include "whimbrel/lab/avoid/lab.h"
 #include "whimbrel/lab/lab.h"
+#include "whimbrel/lab/stairs/lab.h"
 #include "whimbrel/lab/takeoff/lab.h"
 #include "whimbrel/lab/trail/lab.h"
 #include "whimbrel/skills/registry.h"
@@ -14,6 +15,7 @@ const Lab& find_lab(const std::string& skill) {
   static const std::map<std::string, const Lab& (*)()> kLabs = {
       {"altitude", altitude_lab},
       {"avoid", avoid_lab},
+      {"stairs", stairs_lab},
       {"takeoff", takeoff_lab},
       {"trail", trail_lab},
   };

@@ -7,6 +7,7 @@
 #include "whimbrel/infer/model.h"
 #include "whimbrel/skills/altitude/skill.h"
 #include "whimbrel/skills/avoid/skill.h"
+#include "whimbrel/skills/stairs/skill.h"
 #include "whimbrel/skills/takeoff/skill.h"
 #include "whimbrel/skills/trail/skill.h"
 
@@ -16,6 +17,7 @@ namespace {
 const std::map<std::string, SkillFactory> kSkills = {
     {"altitude", make_altitude_skill},
     {"avoid", make_avoid_skill},
+    {"stairs", make_stairs_skill},
     {"takeoff", make_takeoff_skill},
     {"trail", make_trail_skill},
 };

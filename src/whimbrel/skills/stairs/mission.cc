@@ -1,0 +1,232 @@
+#include "whimbrel/skills/stairs/mission.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace whimbrel::stairs {
+namespace {
+
+constexpr double kReplanS = 0.39;
+constexpr double kSurveyRad = radians(100);
+constexpr double kStareRad = radians(270);
+constexpr double kHalfTurnRad = radians(185);
+constexpr double kLongestTurnS = 12;
+constexpr double kPastHeadM = 1.3;
+constexpr double kFlightPatienceS = 15;
+constexpr double kFirstFloorPatienceS = 30;
+constexpr double kPatienceS = 60;
+constexpr double kRetreatS = 30;
+constexpr double kHandOverM = 0.4;  // The autopilot lands it from this height.
+
+// Without a height, the target is on whatever floor lies up to one storey above the start.
+Target target_of(const Goal& goal, double start_z_m) {
+  return {{goal.target_W.x(), goal.target_W.y(), goal.target_height_m.value_or(start_z_m + 3.6)},
+          goal.target_height_m ? 1.9 : 3.15};
+}
+
+}  // namespace
+
+Mission::Mission(const Vec3& start_ground, const Goal& goal, const Options& options)
+    : options_(options),
+      target_(target_of(goal, start_ground.z())),
+      start_ground_(start_ground),
+      map_(empty_map()),
+      leads_(start_ground, target_, options),
+      pilot_(goal.speed_m_s, options),
+      ground_(start_ground) {}
+
+Map Mission::empty_map() const {
+  const auto [low_m, high_m] = std::minmax(start_ground_.z(), target_.position.z());
+  return {start_ground_.head<2>(), std::max(low_m, start_ground_.z() - 100) - 4,
+          std::min(high_m, start_ground_.z() + 100) + 4};
+}
+
+void Mission::see(const Sweep& sweep, double ground_z_m) {
+  const Expectation expected{leads_.sense() < 0, std::bind_front(&Leads::leads_up, &leads_)};
+  const std::array profiles = {trace_ground(sweep, ground_z_m, 1, expected),
+                               trace_ground(sweep, ground_z_m, -1, expected)};
+  ground_ = {sweep.origin.x(), sweep.origin.y(), ground_z_m};
+  map_.add(sweep, profiles);
+  leads_.pass_over(ground_);
+  for (const Profile& profile : profiles) {
+    for (const Flight& flight : profile.flights) leads_.see(flight, ground_);
+  }
+}
+
+bool Mission::watching() const {
+  return !failure_ && stage_ != Stage::kSettle && !leads_.flight_ahead(ground_) && !on_target_floor();
+}
+
+Decision Mission::step(double time_s, const Pose& X_MB) {
+  time_s_ = time_s;
+  position_ = X_MB.position;
+  pilot_.update(time_s, X_MB);
+  if (!facing_rad_) {
+    facing_rad_ = pilot_.yaw_rad();
+    progress_s_ = time_s;
+    begin(Stage::kFace, kSurveyRad);
+    station_.z() = std::min(station_.z(), ground_.z() + options_.height_m);
+  }
+  if (stage_ == Stage::kSettle) return settle();
+  watch_progress();
+  if (stage_ == Stage::kTravel) return travel();
+
+  const bool surveying = stage_ == Stage::kFace && !faced_lead_;
+  const bool found_flight = !surveying && !had_flight_ && leads_.flight_ahead(ground_);
+  if (found_flight || pilot_.turned_rad() > until_turned_rad_ || time_s > stage_s_ + kLongestTurnS) {
+    if (faced_lead_ && !found_flight) leads_.dismiss(*faced_lead_);
+    begin(Stage::kTravel);
+    return travel();
+  }
+  return {.command = pilot_.hold(station_,
+                                 stage_ == Stage::kSpin ? pilot_.spin() : pilot_.weave(*facing_rad_), map_),
+          .status = status()};
+}
+
+void Mission::begin(Stage stage, double turn_rad) {
+  stage_ = stage;
+  stage_s_ = time_s_;
+  station_ = position_;
+  until_turned_rad_ = pilot_.turned_rad() + turn_rad;
+  had_flight_ = leads_.flight_ahead(ground_);
+  faced_lead_.reset();
+  route_.reset();
+}
+
+void Mission::look_round() {
+  looked_round_z_m_ = ground_.z();
+  begin(Stage::kSpin, 2 * kPi);
+}
+
+void Mission::watch_progress() {
+  if (failure_) return;
+  const double to_go_m = on_target_floor() ? (target_.position - ground_).head<2>().norm() / 4 - 100
+                                           : -leads_.sense() * (ground_.z() - start_ground_.z());
+  if (to_go_m < least_to_go_m_ - 0.2) {
+    least_to_go_m_ = to_go_m;
+    progress_s_ = time_s_;
+    dead_ends_ = 0;
+  }
+  if (!leads_.flight_ahead(ground_)) flight_s_ = time_s_;
+  if (time_s_ > std::max(progress_s_, flight_s_) + kFlightPatienceS) {
+    leads_.abandon(ground_);
+    was_blocked_ = true;
+  }
+  const bool near_start = std::abs(ground_.z() - start_ground_.z()) < 0.5 && !on_target_floor();
+  if (time_s_ > progress_s_ + (near_start || was_blocked_ ? kFirstFloorPatienceS : kPatienceS)) retreat();
+}
+
+Wish Mission::wish() const {
+  if (failure_) return {};
+  const double reach_z_m = leads_.reach_z_m();
+  Wish wish{
+      .target = target_,
+      .low_z_m = leads_.sense() > 0 ? ground_.z() - 1.2
+                                    : std::max(std::min(reach_z_m, ground_.z() - 0.3), ground_.z() - 2.2),
+      .high_z_m = leads_.sense() < 0 ? ground_.z() + 1.2
+                                     : std::min(std::max(reach_z_m, ground_.z() + 0.3), ground_.z() + 2.2),
+      .height_m = reach_z_m,
+      .lure = leads_.head().value_or(target_.position),
+      .lure_weight = 0.5,
+      .exhausted = exhausted_};
+  if (route_) wish.last_end = route_->end_ground;
+  if (leads_.flight_ahead(ground_)) {
+    wish.lure_weight = 2;
+  } else if (const auto lead = leads_.best(ground_); lead && !on_target_floor()) {
+    wish.lure = *lead;
+    wish.lure_weight = 2.5;
+    wish.standoff_m = leads_.sense() > 0 ? 1.5 : 0.8;
+  } else if (on_target_floor() || (has_looked_round() && target_.may_be_over(ground_.z()))) {
+    wish.lure = target_.position;
+    wish.lure_weight = 2.5;
+    if (on_target_floor()) wish.height_m = target_.position.z();
+  } else {
+    wish.seeks_brink = leads_.sense() < 0;
+    // With nothing else to go by, the next stairs are likelier towards the target than away from it.
+    if (has_looked_round()) std::tie(wish.lure, wish.lure_weight) = std::pair(target_.position, 1.2);
+  }
+  return wish;
+}
+
+void Mission::find_route() {
+  route_ = plan_route(map_, ground_, wish(), options_);
+  planned_s_ = time_s_;
+  if (failure_ || (route_ && route_->kind == Route::Kind::kLanding)) return;
+  const std::optional<Vec3>& head = leads_.head();
+  if (!leads_.flight_ahead(ground_) && !on_target_floor() && !leads_.best(ground_)) {
+    if (!has_looked_round() && (!head || (*head - ground_).norm() > kPastHeadM)) return look_round();
+    if (!head && !leads_.ever_had_one() && leads_.sense() > 0 && !target_.may_be_over(ground_.z()))
+      return retreat();
+  }
+  if (route_) return;
+  // What blocks the way may be a person who has gone, or the map's own error.
+  if (++dead_ends_ > 3) return retreat();
+  if (dead_ends_ == 2) {
+    map_ = empty_map();
+    exhausted_.clear();
+  }
+  begin(Stage::kSpin, kHalfTurnRad);
+}
+
+Decision Mission::travel() {
+  if (!route_ || time_s_ > planned_s_ + kReplanS || pilot_.is_blocked(*route_, map_)) find_route();
+  if (failure_ && (!route_ || time_s_ > progress_s_ + kRetreatS)) return give_up(*failure_);
+  if (route_ && (route_->end_ground - ground_).norm() < 0.25) arrive();
+  return {.command = route_ ? pilot_.follow(*route_, map_) : pilot_.hold(station_, pilot_.spin(), map_),
+          .status = status()};
+}
+
+void Mission::arrive() {
+  const Route route = *route_;
+  if (route.kind == Route::Kind::kLanding) {
+    begin(Stage::kSettle);
+    station_ = route.end_ground;
+    facing_rad_ = pilot_.yaw_rad();
+    return;
+  }
+  begin(route.kind == Route::Kind::kFrontier ? Stage::kSpin : Stage::kFace,
+        route.kind == Route::Kind::kFrontier ? kHalfTurnRad : kStareRad);
+  station_ = route.points.back().position;
+  facing_rad_ = yaw_towards((route.gaze - position_).head<2>());
+  if (route.kind == Route::Kind::kFrontier) exhausted_.push_back(route.end_ground);
+  if (route.kind == Route::Kind::kViewpoint) faced_lead_ = route.gaze;
+}
+
+// A landing is straight down, so it must not give up over the steps.
+void Mission::retreat() {
+  if (was_blocked_ || leads_.flight_ahead(ground_)) {
+    failure_ = "no room to pass";
+  } else if (on_target_floor()) {
+    failure_ = "no way to the target, or no room to land there";
+  } else if (leads_.has_unconfirmed_steps()) {
+    failure_ = "no stairs in sight: the camera does not confirm the lidar's steps";
+  } else {
+    failure_ = leads_.head() ? "no further stairs in sight" : "no stairs in sight";
+  }
+  progress_s_ = time_s_;
+  begin(Stage::kTravel);
+  route_ = plan_route(map_, ground_, wish(), options_);
+}
+
+Decision Mission::settle() {
+  const Vec3 offset = position_ - station_;
+  const bool over = offset.head<2>().norm() < 0.12 || time_s_ > stage_s_ + 3;
+  if (over && offset.z() < kHandOverM)
+    return failure_ ? give_up(*failure_) : Decision{.state = Decision::State::kArrived};
+  const double height_m = over ? kHandOverM - 0.25 : std::min(offset.z(), 0.7);
+  return {.command = pilot_.sink_to(station_ + Vec3(0, 0, height_m), *facing_rad_), .status = status()};
+}
+
+std::string Mission::status() const {
+  if (failure_) return "finding level ground: " + *failure_;
+  if (stage_ == Stage::kSettle) return "landing";
+  if (stage_ != Stage::kTravel) return faced_lead_ ? "looking at what may be stairs" : "looking round";
+  if (on_target_floor() || (route_ && route_->kind == Route::Kind::kLanding)) return "going to the target";
+  if (!leads_.flight_ahead(ground_))
+    return leads_.best(ground_) ? "going to what may be stairs" : "looking for the way on";
+  return fmt::format("{} stairs of {:.0f} degrees", leads_.sense() > 0 ? "climbing" : "descending",
+                     degrees(leads_.slope_rad()));
+}
+
+}  // namespace whimbrel::stairs
