@@ -116,7 +116,7 @@ Decision Pilot::steer(const Observation& observation) {
   Hazards hazards(corridor_.bounds_R(), p_R, options_);
   hazards.add_tracks(tracker_.tracks(), corridor_.floor_m());
   hazards.add_points(surfaces_.points_R());
-  const Steering steering(hazards, corridor_);
+  const Steering steering(hazards, corridor_, stalled_s > 3);
 
   // A command takes effect from where the vehicle will be by then.
   const Vec3 soon_R = p_R + 0.15 * measured_R;

@@ -65,6 +65,8 @@ class Fit {
     for (const View& view : views) add_view(view, &view == &views.back());
     for (const int stretch : {kStretchCos, kStretchSin})
       add({x_[stretch], Vector::Unit(stretch)}, kStretchShare * x_[kRadius]);
+    if (const double most = 1.1 * widest_seen(views); x_[kRadius] > most)
+      add({x_[kRadius] - most, Vector::Unit(kRadius)}, 0.03 * most);
     const double first = towards(views.front()).head<2>().norm();
     add({x_[kNearness] / first - kUsualNearness, Vector::Unit(kNearness) / squared(first)},
         kNearnessDeviation);
@@ -108,6 +110,17 @@ class Fit {
   Vec3 towards(const View& view) const {
     const Vec2 level = ahead_R_ + x_[kAside] * left_R();
     return Vec3(level.x(), level.y(), x_[kUp]) - x_[kNearness] * (view.camera.X_RC.position - anchor_R_);
+  }
+
+  // Half the greatest width that any view has shown. Cut edges alone would let the object grow without end.
+  double widest_seen(std::span<const View> views) const {
+    double widest = 0;
+    for (const View& view : views) {
+      const auto bearing_rad = [&](float u) { return std::atan(view.camera.lens.unproject(u, 0).y()); };
+      const double half_rad = (bearing_rad(view.box.left) - bearing_rad(view.box.right)) / 2;
+      widest = std::max(widest, std::sin(half_rad) * std::max(towards(view).norm(), 0.3));
+    }
+    return widest;
   }
 
   // How far the object reaches past a plane through the view's camera, with this unit normal.

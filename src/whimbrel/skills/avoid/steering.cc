@@ -38,7 +38,7 @@ double slowable_m_s(double room_m, double final_m_s) {
   return std::sqrt(std::pow(final_m_s + lag_m_s, 2) + 2 * kBraking_m_s2 * std::max(room_m, 0.0)) - lag_m_s;
 }
 
-Steering::Steering(const Hazards& hazards, const Corridor& corridor)
+Steering::Steering(const Hazards& hazards, const Corridor& corridor, bool stuck)
     : hazards_(hazards),
       grid_(hazards.grid()),
       target_R_(corridor.target_R()),
@@ -52,8 +52,8 @@ Steering::Steering(const Hazards& hazards, const Corridor& corridor)
         const double touch = hazards.touch()[node];
         const double off_line =
             0.04 * std::pow(grid_.at(1, y), 2) + 0.25 * std::abs(grid_.at(2, z) - cruise_m);
-        cost_per_m_[node] =
-            static_cast<float>(1 + off_line + 4 * hazards.closeness()[node] + touch * (3 + 40 * touch));
+        const double risk = touch * (3 + (stuck ? 300 : 40) * touch);
+        cost_per_m_[node] = static_cast<float>(1 + off_line + 4 * hazards.closeness()[node] + risk);
       }
     }
   }

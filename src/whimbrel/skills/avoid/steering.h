@@ -15,7 +15,8 @@ double slowable_m_s(double room_m, double final_m_s = 0);
 // Both arguments must outlive it.
 class Steering {
  public:
-  Steering(const Hazards& hazards, const Corridor& corridor);
+  // One that is `stuck` takes a long way round rather than a place where it would have to stop.
+  Steering(const Hazards& hazards, const Corridor& corridor, bool stuck);
 
   // The end of the best straight leg from `p_R`. Turning away from `velocity_R` costs a little.
   Vec3 aim_R(const Vec3& p_R, const Vec3& velocity_R, double yaw_rad) const;
