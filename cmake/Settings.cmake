@@ -18,7 +18,7 @@ add_link_options(LINKER:--as-needed)
 
 # The program finds these beside its own folder, in the build tree as in an installed one.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/whimbrel)
-set(shipped_folders recipes vehicles models missions gazebo)
+set(shipped_folders recipes vehicles models missions tools gazebo)
 foreach(folder IN LISTS shipped_folders)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/whimbrel/${folder} SYMBOLIC)
 endforeach()

@@ -37,6 +37,7 @@ Pose pose_of(const Triple& position_m, const Triple& angles_deg) {
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   const nb::exception<InputError> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<JobError> job_error(module, "JobError", PyExc_RuntimeError);
+  nb::set_leak_warnings(false);  // A node and its pilot hold each other until the program ends.
   module.attr("__version__") = WHIMBREL_VERSION;
   module.def("skill_names", skill_names);
   module.def("program", [] { return (program_folder() / "whimbrel").string(); });

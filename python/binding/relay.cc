@@ -6,6 +6,7 @@
 #include "whimbrel/flight/flight.h"
 #include "whimbrel/lab/evaluation.h"
 #include "whimbrel/lab/practice/fleet.h"
+#include "whimbrel/link/camera/bag.h"
 #include "whimbrel/link/camera/camera_vehicle.h"
 #include "whimbrel/link/relay/relay_vehicle.h"
 
@@ -161,6 +162,11 @@ void bind_readings(nb::module_& module) {
 
 void bind_relay(nb::module_& module) {
   bind_readings(module);
+  module.def("rgb_from_ros", [](const std::string& encoding, std::pair<int, int> size, size_t step,
+                                bool big_endian, const Array<const uint8_t>& bytes) {
+    return array_of(
+        rgb_from_ros(encoding, {size.first, size.second}, step, big_endian, {bytes.data(), bytes.size()}));
+  });
   nb::class_<Simulation>(module, "Simulation")
       .def("__init__", construct_simulation, "skill"_a, "scenarios"_a, "image_size"_a = std::pair(0, 0),
            WithoutGil())

@@ -66,7 +66,10 @@ def evaluate(
         evaluation.take_off(begin)
     elif policy is not None:
         evaluation.fly_by_sight(skill, begin, image_size)
-    result: dict[str, Any] = json.loads(evaluation.run(skill, overwrite))
-    if raised:
-        raise raised[0]
-    return result
+    try:
+        result: dict[str, Any] = json.loads(evaluation.run(skill, overwrite))
+        if raised:
+            raise raised[0]
+        return result
+    finally:
+        raised.clear()  # Its tracebacks hold the evaluation, in a cycle that the collector cannot see.

@@ -14,19 +14,10 @@ from sensor_msgs.msg import Range as RangeMessage
 from std_msgs.msg import Header
 
 from whimbrel import _core
-from whimbrel._core import Estimate, Frame, InputError, Range, Scan
+from whimbrel._core import Estimate, Frame, Range, Scan
 
 ODOM, BODY = "odom", "base_link"
 CAMERA, OPTICAL, LIDAR, DOWN = "camera_link", "camera_optical", "lidar", "range_down"
-
-# The bytes of a pixel, and which of them are red, green and blue.
-ENCODINGS = {
-    "rgb8": (3, slice(0, 3)),
-    "bgr8": (3, slice(2, None, -1)),
-    "rgba8": (4, slice(0, 3)),
-    "bgra8": (4, slice(2, None, -1)),
-    "mono8": (1, slice(0, 1)),
-}
 
 
 def stamp_of(time_s: float) -> Time:
@@ -110,12 +101,8 @@ def camera_messages(frame: Frame) -> tuple[Image, CameraInfo]:
 
 
 def rgb_from(message: Image) -> NDArray[np.uint8]:
-    if message.encoding not in ENCODINGS:
-        raise InputError(f"the image is {message.encoding}; publish one of {', '.join(ENCODINGS)}")
-    depth, colours = ENCODINGS[message.encoding]
-    rows = np.frombuffer(message.data, np.uint8).reshape(message.height, message.step)
-    pixels = rows[:, : message.width * depth].reshape(message.height, message.width, depth)
-    return np.ascontiguousarray(np.broadcast_to(pixels[..., colours], (message.height, message.width, 3)))
+    size, data = (message.width, message.height), np.frombuffer(message.data, np.uint8)
+    return _core.rgb_from_ros(message.encoding, size, message.step, bool(message.is_bigendian), data)
 
 
 def range_message(reading: Range, frame: str) -> RangeMessage:

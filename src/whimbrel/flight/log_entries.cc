@@ -126,7 +126,9 @@ Json log_entry(const Observation& observation, const Decision& decision) {
   if (const auto& frame = observation.frame) {
     entry["frame"] = {{"t", rounded(frame->time_s)},
                       {"position", json_of(frame->X_WC.position)},
-                      {"attitude", json_of(frame->X_WC.rotation)}};
+                      {"attitude", json_of(frame->X_WC.rotation)},
+                      {"size", {frame->lens.width, frame->lens.height}},
+                      {"focal_px", rounded(frame->lens.focal_px())}};
   }
   return entry;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <any>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -39,8 +40,9 @@ struct Scenario {
   double timeout_s = 120;
   double arrival_radius_m = 1.5;            // A skill that claims to have arrived must truly be this near.
   double hold_s = 0;                        // And it must have stayed there this long.
-  std::optional<double> floor_z_m;  // If set, it must instead land at this height, and that near.
+  std::optional<double> floor_z_m;          // If set, it must instead land at this height, and that near.
   std::any truth;                           // What else its lab knows of the world, such as the trail's line.
+  std::function<void(const Body&)> watch;   // Sees the truth at each tick.
   std::map<std::string, std::string> tags;  // Results are broken down by these, such as "light".
 };
 

@@ -52,14 +52,15 @@ Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& res
   return trial;
 }
 
-void watch_over(SimVehicle& vehicle, FlightOptions& options) {
+void watch_over(SimVehicle& vehicle, const Scenario& scenario, FlightOptions& options) {
   // Whoever records the flight wants every frame.
   if (!options.on_decision) {
     options.on_decision = [&vehicle](const Observation&, const Decision& decision) {
       vehicle.skip_frames_until(decision.next_look_s);
     };
   }
-  options.should_stop = [&vehicle, asked = options.should_stop] {
+  options.should_stop = [&vehicle, &scenario, asked = options.should_stop] {
+    if (scenario.watch) scenario.watch(vehicle.truth());
     return vehicle.truth().collision() || (asked && asked());
   };
 }
@@ -68,7 +69,7 @@ Trial fly_trial(const Scenario& scenario, std::shared_ptr<Skill> skill, FlightOp
   SimVehicle vehicle(scenario.scene, scenario.start, scenario.sim, scenario.random);
   if (!options.limits.duration_s) options.limits.duration_s = scenario.timeout_s;
   if (scenario.floor_z_m) options.land_at_end = true;
-  watch_over(vehicle, options);
+  watch_over(vehicle, scenario, options);
   const FlightResult result = fly(vehicle, std::move(skill), scenario.goal, options);
   return judge(scenario, vehicle.truth(), result);
 }

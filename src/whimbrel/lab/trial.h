@@ -26,7 +26,7 @@ struct Trial {
 std::string cause_of(const Collision& collision, const World& world);
 
 // Makes a collision end the flight, and spares the frames that nobody will look at.
-void watch_over(SimVehicle& vehicle, FlightOptions& options);
+void watch_over(SimVehicle& vehicle, const Scenario& scenario, FlightOptions& options);
 
 Trial judge(const Scenario& scenario, const Body& truth, const FlightResult& result);
 

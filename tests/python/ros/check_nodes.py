@@ -105,8 +105,8 @@ def test_a_killed_pilot_says_to_hold_still(graph):
 def test_images_become_rgb(encoding, row, expected):
     image = Image(encoding=encoding, width=1, height=2, step=4, data=bytes(row * 2))
     assert messages.rgb_from(image).tolist() == [[expected]] * 2
-    with pytest.raises(whimbrel.InputError, match="bayer"):
-        messages.rgb_from(Image(encoding="bayer_rggb8"))
+    with pytest.raises(whimbrel.InputError, match="32FC1"):
+        messages.rgb_from(Image(encoding="32FC1"))
 
 
 def test_ranges_follow_rep_117():

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
 #include <set>
 
 #include "whimbrel/cli/subcommand.h"
@@ -9,6 +10,7 @@
 #include "whimbrel/data/layout.h"
 #include "whimbrel/flight/log_entries.h"
 #include "whimbrel/infer/model.h"
+#include "whimbrel/link/camera/bag.h"
 
 namespace whimbrel {
 namespace {
@@ -31,7 +33,8 @@ void write_own_depth(const Model& model, const cv::Mat& rgb, const fs::path& fil
 class Extract : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
-    arguments.texts("FLIGHT", flights_, "Folders that `fly` wrote");
+    arguments.texts("FLIGHT", flights_, "Folders that `fly` wrote, or ROS bags");
+    arguments.text("--topic", topic_, "The topic of a bag's images, if it has several");
     arguments.path("--out", out_, "A new folder for the data set");
     arguments.number("--every", every_s_, 0, 3600, "Seconds between the frames that are kept");
     arguments.text("--model", model_name_, "The model to be fine-tuned; by default the skill's shipped one");
@@ -44,17 +47,25 @@ class Extract : public Subcommand {
     if (fs::exists(out_) && !(fs::is_directory(out_) && fs::is_empty(out_))) {
       throw InputError("{} exists already; choose another --out", out_.string());
     }
-    std::vector<LoggedFlight> logs;
-    logs.reserve(flights_.size());
-    for (const fs::path flight : flights_)
-      logs.push_back(LoggedFlight::read(fs::is_regular_file(flight) ? flight.parent_path() : flight));
-
     const fs::path finished = fs::weakly_canonical(fs::absolute(out_) / "x").parent_path();
     const fs::path partial = finished.parent_path() / ("." + finished.filename().string() + ".partial");
     fs::remove_all(partial);
-    for (const LoggedFlight& log : logs) extract(log, partial);
+    try {
+      for (const fs::path flight : flights_) {
+        is_bag(flight)
+            ? extract_bag(flight, partial)
+            : extract(LoggedFlight::read(fs::is_regular_file(flight) ? flight.parent_path() : flight),
+                      partial);
+      }
+    } catch (const std::exception&) {
+      fs::remove_all(partial);
+      throw;
+    }
     if (samples_ == 0) throw InputError("there are no camera frames in these flights' logs");
     fs::rename(partial, finished);
+    if (counts_.empty())
+      return {{{"samples", samples_}},
+              fmt::format("{} frames in {}, to be labelled", samples_, (out_ / "images").string())};
     return {{{"samples", samples_}, {"classes", counts_}},
             fmt::format("{} frames in {}, in folders by the model's own guess.\nMove the wrong ones, then "
                         "fine-tune on them.",
@@ -62,33 +73,70 @@ class Extract : public Subcommand {
   }
 
  private:
-  void extract(const LoggedFlight& log, const fs::path& folder) {
-    // Flights may be in folders of the same name, and a frame may be moved to any class.
-    std::string name = as_file_name(fs::canonical(log.folder / ".").filename().string());
+  using Classes = std::vector<std::pair<std::string, float>>;
+
+  // Flights may be in folders of the same name, and a frame may be moved to any class.
+  std::string unique_name(const fs::path& flight) {
+    std::string name = as_file_name(fs::canonical(flight).filename().string());
     while (!names_.insert(name).second) name += "+";
-    const Model model(model_name_.empty() ? log.header.value("skill", "") : model_name_);
+    return name;
+  }
+
+  bool is_due(double time_s, const std::optional<double>& kept_s) const {
+    return !kept_s || std::abs(time_s - *kept_s) >= every_s_ - 0.01;
+  }
+
+  // Counts a frame, and returns the folder of its likeliest class.
+  fs::path file_under(const Classes& classes, const fs::path& folder) {
+    ++samples_;
+    if (classes.empty()) return folder / "images";
     const fs::path images = folder / kSplitFolders.front();
+    for (const auto& known : classes) {
+      if (counts_.emplace(known.first, 0).second) fs::create_directories(images / as_file_name(known.first));
+    }
+    const std::string& guess = std::ranges::max_element(classes, {}, [](auto& c) { return c.second; })->first;
+    ++counts_[guess];
+    return images / as_file_name(guess);
+  }
+
+  void extract(const LoggedFlight& log, const fs::path& folder) {
+    const std::string name = unique_name(log.folder / ".");
+    const Model model(model_name_.empty() ? log.header.value("skill", "") : model_name_);
     std::optional<double> kept_s;
     for (size_t i = 0; i < log.choices.size(); ++i) {
       const LoggedFlight::Choice& choice = log.choices[i];
-      if (choice.classes.empty() || (kept_s && std::abs(choice.time_s - *kept_s) < every_s_ - 0.01)) continue;
+      const bool detects = model.info().kind == ModelInfo::Kind::kDetector;
+      if ((choice.classes.empty() && !detects) || !is_due(choice.time_s, kept_s)) continue;
       const std::string jpeg = log.jpeg(choice);
       if (jpeg.empty()) continue;
-      for (const auto& known : choice.classes) {
-        if (counts_.emplace(known.first, 0).second)
-          fs::create_directories(images / as_file_name(known.first));
-      }
-      const std::string& guess =
-          std::ranges::max_element(choice.classes, {}, [](auto& c) { return c.second; })->first;
       const std::string stem = fmt::format("{}-{:06}", name, i);
-      write_file(images / as_file_name(guess) / (stem + ".jpg"), jpeg, false);
+      write_file(file_under(detects ? Classes() : choice.classes, folder) / (stem + ".jpg"), jpeg, false);
       write_own_depth(model, log.frame(choice), folder / kDepthFolder / (stem + ".png"));
       kept_s = choice.time_s;
-      ++counts_[guess];
-      ++samples_;
     }
   }
 
+  void extract_bag(const fs::path& bag, const fs::path& folder) {
+    const std::string name = unique_name(bag);
+    const std::optional<Model> model = model_name_.empty() ? std::nullopt : std::optional(Model(model_name_));
+    std::optional<double> kept_s;
+    size_t number = 0;
+    read_bag(bag, topic_, [&](cv::Mat& picture, double time_s, double /*frames_per_s*/) {
+      const std::string stem = fmt::format("{}-{:06}", name, number++);
+      if (!is_due(time_s, kept_s)) return;
+      kept_s = time_s;
+      Classes classes;
+      if (model) {
+        for (const float probability : model->predict(picture).probabilities)
+          classes.emplace_back(model->info().classes[classes.size()], probability);
+        write_own_depth(*model, picture, folder / kDepthFolder / (stem + ".png"));
+      }
+      cv::cvtColor(picture, picture, cv::COLOR_RGB2BGR);
+      write_image(file_under(classes, folder) / (stem + ".jpg"), picture, false);
+    });
+  }
+
+  std::string topic_;
   std::vector<std::string> flights_;
   fs::path out_;
   std::string model_name_;
@@ -98,9 +146,9 @@ class Extract : public Subcommand {
   int samples_ = 0;
 };
 
-const bool kRegistered =
-    register_command<Extract>("extract", "Turn flight logs into a data set to label and fine-tune on",
-                              "whimbrel extract runs/shadow --out data/field");
+const bool kRegistered = register_command<Extract>(
+    "extract", "Turn flight logs or ROS bags into a data set to label and fine-tune on",
+    "whimbrel extract runs/shadow --out data/field");
 
 }  // namespace
 }  // namespace whimbrel

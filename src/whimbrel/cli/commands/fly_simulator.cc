@@ -8,6 +8,7 @@
 #include "whimbrel/lab/mission/lab.h"
 #include "whimbrel/lab/mission/poster.h"
 #include "whimbrel/lab/trial.h"
+#include "whimbrel/lab/truth_log.h"
 
 namespace whimbrel {
 namespace {
@@ -72,6 +73,10 @@ class BuiltInSimulator : public Simulator {
             "{} describes our simulator, and this --vehicle has a world of its own; leave it out", option);
     }
     return std::nullopt;
+  }
+
+  void write_truth(const fs::path& file) override {
+    scenario_->watch = [log = std::make_shared<TruthLog>(file)](const Body& body) { log->add(body); };
   }
 
   Flown fly(std::shared_ptr<Skill> skill, const FlightOptions& options) override {

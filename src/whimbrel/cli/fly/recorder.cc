@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "whimbrel/cli/fly/live_view.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/flight/log_summary.h"
 #include "whimbrel/report/html.h"
@@ -27,14 +28,16 @@ void write_track(const fs::path& file, const Flown& flown) {
 }  // namespace
 
 void Recorder::check_folder(const fs::path& folder, bool overwrite) {
-  for (const char* name : {kLogFile, kFramesFile, kTrackFile, kReportFile, kVideoFile, kLiveVideoFile}) {
+  for (const char* name : {kLogFile, kFramesFile, kTrackFile, kReportFile, kVideoFile, kLiveVideoFile,
+                           kRecordingFile, kTruthFile}) {
     refuse_overwrite(folder / name, overwrite);
   }
 }
 
-Recorder::Recorder(FlightLog::Options options, bool with_video)
+Recorder::Recorder(FlightLog::Options options, bool with_video, bool keeps_truth)
     : folder_(options.folder), video_file_(folder_ / (options.lockstep ? kVideoFile : kLiveVideoFile)) {
-  options.outdated = {kTrackFile, kReportFile, kVideoFile, kLiveVideoFile};
+  options.outdated = {kTrackFile, kReportFile, kVideoFile, kLiveVideoFile, kRecordingFile};
+  if (!keeps_truth) options.outdated.emplace_back(kTruthFile);
   log_.emplace(options);
   if (with_video) video_.emplace(video_file_, options.lockstep);
 }

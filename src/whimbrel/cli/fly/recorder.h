@@ -15,7 +15,8 @@ class Recorder {
   // Throws InputError if the folder holds a flight already.
   static void check_folder(const fs::path& folder, bool overwrite);
 
-  Recorder(FlightLog::Options options, bool with_video);
+  // `keeps_truth` says that the simulator writes this flight's truth beside it.
+  Recorder(FlightLog::Options options, bool with_video, bool keeps_truth);
 
   // Makes the flight report to this recorder.
   void listen_to(FlightOptions& options);

@@ -57,6 +57,9 @@ class Simulator {
   // The scenario's goal. If no scenario was made, it is empty, and any option that describes one is refused.
   virtual std::optional<Goal> goal() const = 0;
 
+  // Makes the next flight write the scenario's world, true path and wind for the live view.
+  virtual void write_truth(const fs::path& file) = 0;
+
   virtual Flown fly(std::shared_ptr<Skill> skill, const FlightOptions& options) = 0;
   virtual Flown fly(const Mission& mission, const FlightOptions& options) = 0;
 

@@ -51,7 +51,7 @@ Attempt attempt(const Mission& mission, const Setting& setting, FlightOptions op
   SimVehicle vehicle(scenario.scene, scenario.start, vehicle_for(scenario, mission.legs.front().needs),
                      scenario.random);
   options.limits = mission.limits;
-  watch_over(vehicle, options);
+  watch_over(vehicle, scenario, options);
   const auto begin_leg = [&](size_t index) {
     vehicle.set_noise(vehicle_for(scenario, mission.legs[index].needs).noise);
     vehicle.shelter(mission.legs[index].wind_share);

@@ -1,1 +1,1 @@
-whimbrel_library(link_camera PUBLIC whimbrel_core opencv_imgproc PRIVATE opencv_calib3d opencv_videoio)
+whimbrel_library(link_camera PUBLIC whimbrel_core opencv_imgproc PRIVATE opencv_calib3d opencv_imgcodecs opencv_videoio)

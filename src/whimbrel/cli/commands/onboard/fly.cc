@@ -1,4 +1,5 @@
 #include "whimbrel/cli/fly/linked_flight.h"
+#include "whimbrel/cli/fly/live_view.h"
 #include "whimbrel/cli/fly/options.h"
 #include "whimbrel/cli/fly/recorder.h"
 #include "whimbrel/core/config_value.h"
@@ -47,6 +48,8 @@ class Fly : public Subcommand {
     arguments.seed(route_.seed);
     arguments.path("--out", out_, "The folder for track.csv, report.html and the log");
     arguments.flag("--video", video_, "Also write a video of what the camera saw, with each decision");
+    arguments.flag("--view", view_, "Show the flight in Rerun as it happens, and save the recording");
+    live_view_.declare_viewer(arguments);
     if (simulator())
       arguments.path("--poster", poster_,
                      "Also draw a simulated mission and each leg's view in this image file");
@@ -69,12 +72,18 @@ class Fly : public Subcommand {
     Recorder::check_folder(out_, overwrite_);
     is_mission ? load_mission() : load_skill();
     if (video_ && !needs_.camera) throw InputError("'{}' uses no camera; leave out --video", route_.skill);
-    const bool built_in = simulator() && lower_case(url_) == "sim";
-    if (!poster_.empty()) check_poster(built_in);
-    return built_in ? fly_in_simulator() : fly_over_link();
+
+    if (!poster_.empty()) check_poster();
+    view_ = view_ || live_view_.names_viewer();
+    if (view_) live_view_.start(out_, true);
+    Result result = built_in() ? fly_in_simulator() : fly_over_link();
+    live_view_.finish(result);
+    return result;
   }
 
  private:
+  bool built_in() const { return simulator() && lower_case(url_) == "sim"; }
+
   void load_skill() {
     if (!route_file_.empty()) route_W_ = read_route(route_file_, route_.skill);
     model_ = std::make_shared<const Model>(model_name_.empty() ? route_.skill : model_name_);
@@ -96,8 +105,8 @@ class Fly : public Subcommand {
     needs_ = mission_->needs();
   }
 
-  void check_poster(bool built_in) const {
-    if (!mission_ || !built_in)
+  void check_poster() const {
+    if (!mission_ || !built_in())
       throw InputError("--poster draws a mission in our own simulator; leave it out");
     const std::string extension = lower_case(poster_.extension().string());
     if (extension != ".jpg" && extension != ".jpeg" && extension != ".png")
@@ -118,6 +127,7 @@ class Fly : public Subcommand {
     if (shadow_ || !camera_.name().empty() || lidar_.given())
       throw InputError("--shadow, --camera and --lidar need another --vehicle than sim");
     scenario();
+    if (view_) simulator()->write_truth(out_ / kTruthFile);
     if (mission_) return fly_mission_in_simulator();
     const Goal goal = *simulator()->goal();
     return record(goal, true, false, [&](FlightOptions options) {
@@ -221,7 +231,7 @@ class Fly : public Subcommand {
   Result record(nlohmann::ordered_json header, const Goal& goal, bool lockstep, bool estimated_track,
                 const Flight& flight) const {
     header.update({{"vehicle", url_}, {"camera", without_credentials(camera_.name())}, {"shadow", shadow_}});
-    Recorder recorder({out_, header, lockstep, estimated_track}, video_);
+    Recorder recorder({out_, header, lockstep, estimated_track}, video_, view_ && built_in());
     FlightOptions options{.limits = mission_ ? mission_->limits : limits_.limits(),
                           .land_at_end = !stay_,
                           .interrupted = catch_interruptions()};
@@ -239,6 +249,8 @@ class Fly : public Subcommand {
   fs::path out_;
   fs::path poster_;
   bool video_ = false;
+  bool view_ = false;
+  LiveView live_view_;
   bool overwrite_ = false;
   bool arm_ = false;
   bool shadow_ = false;

@@ -28,7 +28,7 @@ std::vector<Answer> classify(const Classifier& model, const std::vector<PredictI
     if (!of_images[i].empty()) answers.push_back({inputs[i].file, std::nullopt, of_images[i]});
     if (!inputs[i].is_video) continue;
     int frame = 0;
-    look_at_video(inputs[i].file, [&](const cv::Mat& bgr, double) {
+    look_at_video(inputs[i], [&](const cv::Mat& bgr, double) {
       cv::Mat rgb;
       cv::cvtColor(bgr, rgb, cv::COLOR_BGR2RGB);
       answers.push_back({inputs[i].file, frame++, model.predict(rgb).probabilities});
@@ -53,7 +53,8 @@ class Predict : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.text("model", model_, "An ONNX file, or a skill's name for its shipped model");
-    arguments.texts("input", inputs_, "Images, folders of images or videos");
+    arguments.texts("input", inputs_, "Images, folders of images, videos or ROS bags");
+    arguments.text("--topic", boxes_.topic, "The topic of a bag's images, if it has several");
     arguments.require("model");
     arguments.require("input");
     arguments.number("--threshold", threshold_, 0, 1,
@@ -75,7 +76,7 @@ class Predict : public Subcommand {
     if (!boxes_.out.empty())
       throw InputError("--out is for a detector's boxes, and {} is a classifier; leave it out", model_);
     Result result{.json = nlohmann::ordered_json::array()};
-    add(model.info, classify(model, list_inputs(inputs_)), result);
+    add(model.info, classify(model, list_inputs(inputs_, boxes_.topic)), result);
     return result;
   }
 

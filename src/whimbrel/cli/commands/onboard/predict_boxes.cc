@@ -70,7 +70,7 @@ double rounded(double value, std::optional<int> decimals) {
 }
 
 Result BoxPrediction::run(const Model& model, const std::vector<std::string>& names) const {
-  const std::vector<PredictInput> inputs = list_inputs(names);
+  const std::vector<PredictInput> inputs = list_inputs(names, topic);
   const std::vector<fs::path> copies =
       out.empty() ? std::vector<fs::path>() : plan_copies(inputs, out, overwrite);
   std::vector<std::vector<Found>> frames(inputs.size());
@@ -86,7 +86,7 @@ Result BoxPrediction::run(const Model& model, const std::vector<std::string>& na
     if (inputs[i].is_video) {
       std::optional<Film> film;
       cv::Mat rgb;
-      look_at_video(inputs[i].file, [&](cv::Mat& bgr, double frames_per_s) {
+      look_at_video(inputs[i], [&](cv::Mat& bgr, double frames_per_s) {
         cv::cvtColor(bgr, rgb, cv::COLOR_BGR2RGB);
         frames[i].push_back(model.detect(rgb, threshold));
         if (out.empty()) return;

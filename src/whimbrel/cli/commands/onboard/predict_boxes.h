@@ -14,6 +14,7 @@ struct BoxPrediction {
   // Takes images, folders and videos.
   Result run(const Model& model, const std::vector<std::string>& inputs) const;
 
+  std::string topic;  // Of ROS bags.
   float threshold = 0;
   std::optional<int> decimals;
   fs::path out;  // For copies with the boxes drawn on, unless it is empty.

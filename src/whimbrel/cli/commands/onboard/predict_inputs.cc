@@ -4,17 +4,25 @@
 
 #include <algorithm>
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
+#include "whimbrel/link/camera/bag.h"
 
 namespace whimbrel {
 
-std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs) {
+std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs, const std::string& topic) {
+  if (!topic.empty() && std::ranges::none_of(inputs, is_bag))
+    throw InputError("--topic is for ROS bags; leave it out");
   std::vector<PredictInput> listed;
   for (const std::string& input : inputs) {
     if (!fs::exists(input)) throw InputError("there is no file or folder '{}'", input);
+    if (is_bag(input)) {
+      listed.push_back({input, fs::canonical(input).filename(), true, topic});
+      continue;
+    }
     if (!fs::is_directory(input)) {
       listed.push_back(
           {input, fs::path(input).filename(), !has_image_extension(input) && !cv::haveImageReader(input)});
@@ -46,7 +54,14 @@ void look_at_images(std::span<const PredictInput> inputs, const std::function<vo
   report_skipped(errors, count);
 }
 
-void look_at_video(const fs::path& file, const std::function<void(cv::Mat&, double)>& look) {
+void look_at_video(const PredictInput& input, const std::function<void(cv::Mat&, double)>& look) {
+  const fs::path& file = input.file;
+  if (is_bag(file)) {
+    return read_bag(file, input.topic, [&](cv::Mat& picture, double /*time_s*/, double frames_per_s) {
+      cv::cvtColor(picture, picture, cv::COLOR_RGB2BGR);
+      look(picture, frames_per_s);
+    });
+  }
   // FFmpeg would take a relative name with a colon for an address.
   cv::VideoCapture video(fs::absolute(file).string(), cv::CAP_FFMPEG);
   cv::Mat bgr;

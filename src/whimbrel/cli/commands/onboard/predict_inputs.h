@@ -12,17 +12,18 @@ namespace whimbrel {
 
 struct PredictInput {
   fs::path file;
-  fs::path name;  // Its path below the folder that was named, or else its file name.
-  bool is_video = false;
+  fs::path name;          // Its path below the folder that was named, or else its file name.
+  bool is_video = false;  // Or a ROS bag.
+  std::string topic;      // Of a bag, if the user named one.
 };
 
 // The images and videos that `predict` was given, with folders replaced by their images.
-std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs);
+std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs, const std::string& topic);
 
 // Calls `look(index, rgb)` for each input that is an image, on all threads. Unreadable ones are reported.
 void look_at_images(std::span<const PredictInput> inputs, const std::function<void(size_t, cv::Mat&)>& look);
 
 // Calls `look(bgr, frames_per_s)` for each frame, in order.
-void look_at_video(const fs::path& file, const std::function<void(cv::Mat&, double)>& look);
+void look_at_video(const PredictInput& input, const std::function<void(cv::Mat&, double)>& look);
 
 }  // namespace whimbrel
