@@ -32,9 +32,9 @@ network:
   outputs: [small, large]
 
 detect:
-  mosaic: 0.5
-  zoom: [0.6, 2.2]
-  stretch: 0.8
+  mosaic: 0.3
+  zoom: [0.7, 3.2]
+  stretch: 1.5
 
 train:
   batch_size: 16

@@ -63,7 +63,10 @@ BoxDataset BoxDataset::open(const fs::path& path) {
   const fs::path whole = fs::canonical(path.has_parent_path() ? path.parent_path() : ".") / path.filename();
   const bool is_folder = fs::is_directory(whole);
   const fs::path folder = is_folder ? fs::canonical(whole) : whole.parent_path();
-  const std::optional<DatasetDescription> description = finished_description(folder);
+  // A user's COCO file may have our description's name.
+  const fs::path ours = folder / kDescriptionFile;
+  const bool is_coco = fs::exists(ours) && read_file(ours).find("\"annotations\":") != std::string::npos;
+  const std::optional<DatasetDescription> description = is_coco ? std::nullopt : finished_description(folder);
   BoxDataset dataset = is_folder ? read_folder(folder) : read_index(whole);
   dataset.description = description;
   if (std::ranges::all_of(dataset.splits, &std::vector<BoxExample>::empty))
@@ -98,8 +101,8 @@ void BoxDataset::ensure_validation() {
 }
 
 int BoxDataset::class_named(const std::string& name) {
-  const auto label = std::ranges::find(classes, lower_case(name), lower_case) - classes.begin();
-  if (label == std::ssize(classes)) classes.push_back(name);
+  const auto label = std::ranges::find(classes, lower_case(trimmed(name)), lower_case) - classes.begin();
+  if (label == std::ssize(classes)) classes.push_back(trimmed(name));
   return static_cast<int>(label);
 }
 

@@ -71,7 +71,7 @@ void read_yaml(const FileTree& tree, const fs::path& file, YoloIndex& index) {
       if (!source) source = locate(entry.text(), folder);
       if (source) {
         add_images(tree, *source, *split, index);
-      } else if (split == Split::kTrain) {
+      } else if (split == Split::kTrain || !yaml["train"]) {
         entry.fail(fmt::format("there is no '{}' in {}; correct the path", entry.text(), base.string()));
       } else if (!entry.text().empty()) {
         // Roboflow names all three splits, even those that it did not export.

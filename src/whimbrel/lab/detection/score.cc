@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/draw_boxes.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/data/splits.h"
 
 namespace whimbrel {
 namespace {
@@ -168,7 +170,9 @@ DetectorScore score_detector(const Model& model, const fs::path& data, const std
                              double threshold) {
   model.require(ModelInfo::Kind::kDetector);
   BoxDataset dataset = BoxDataset::open(data);
-  const std::string name = !split.empty() ? split : dataset[Split::kTest].empty() ? "all" : "test";
+  const std::string name = !split.empty()                  ? lower_case(split)
+                           : dataset[Split::kTest].empty() ? "all"
+                                                           : "test";
   std::vector<BoxExample> examples;
   for (size_t i = 0; i < dataset.splits.size(); ++i) {
     if (name == "all" || name == kSplitFolders.at(i))
@@ -176,6 +180,8 @@ DetectorScore score_detector(const Model& model, const fs::path& data, const std
   }
   if (examples.empty())
     throw InputError("{} has no '{}' split; choose from train, val, test and all", data.string(), name);
+  if ((name == "val" || name == "test") && !dataset.description && !dataset[Split::kTrain].empty())
+    report_leaks(files_of(dataset[Split::kTrain]), files_of(examples), name == "val" ? "validation" : name);
   if (!dataset.has_names) {
     // Its numbers are then the model's.
     dataset.classes.resize(std::max(dataset.classes.size(), model.info().classes.size()));

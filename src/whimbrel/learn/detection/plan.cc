@@ -65,6 +65,10 @@ bool has_input_size(const Config& recipe) { return recipe["camera"]["width"] || 
 }  // namespace
 
 void check_detector_recipe(const Config& recipe, int class_count) {
+  for (const char* key : {"zoom", "aspect", "shift", "rotate_deg"}) {
+    if (const Config move = recipe["train"]["augment"][key])
+      move.fail("this is for classifiers; use `zoom`, `stretch` and `turn_deg` in the `detect` section");
+  }
   TrainSettings::parse(recipe["train"]);
   detector_network_of(recipe,
                       has_input_size(recipe) ? input_size_of(recipe) : cv::Size(kUsualSidePx, kUsualSidePx),
