@@ -47,9 +47,15 @@ def main() -> None:
         stream.disconnect()
         partial.replace(arguments.recording)
 
+    def await_end() -> None:
+        sys.stdin.read()
+        ended.set()
+
     def show(address: str) -> None:
+        if address == "none":
+            return
         stream = rr.RecordingStream("whimbrel", recording_id=identity)
-        stream.connect_grpc(f"rerun+http://{address}/proxy")
+        stream.connect_grpc(f"rerun+http://{address}/relay")
         try:
             follow(stream)
         except RuntimeError:
@@ -60,9 +66,9 @@ def main() -> None:
         viewer = [sys.executable, "-m", "rerun", "--bind", "127.0.0.1"]
         subprocess.Popen(viewer, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
     address = LOCAL_VIEWER if arguments.viewer == "local" else arguments.viewer
-    showing = threading.Thread(target=show if address != "none" else str, args=[address], daemon=True)
+    showing = threading.Thread(target=show, args=[address], daemon=True)
     showing.start()
-    threading.Thread(target=lambda: (sys.stdin.read(), ended.set()), daemon=True).start()
+    threading.Thread(target=await_end, daemon=True).start()
     print("ready", flush=True)
     record()
     showing.join(VIEWER_PATIENCE_S)

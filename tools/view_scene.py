@@ -45,7 +45,10 @@ def pose_of(entry: Entry) -> rr.Transform3D:
     )
 
 
-def layout() -> rrb.Blueprint:
+def layout(start: Any, target: Any) -> rrb.Blueprint:
+    """Looks down on the route, since the ground may reach the horizon."""
+    middle, span_m = (start + target) / 2, max(math.dist(start, target), 8)
+    eye = rrb.EyeControls3D(position=middle + span_m * np.array([-0.1, -0.35, 0.8]), look_target=middle)
     beside = rrb.Vertical(
         rrb.Spatial2DView(name="Camera", origin="world/camera"),
         rrb.BarChartView(name="Classes", origin="classes"),
@@ -53,7 +56,9 @@ def layout() -> rrb.Blueprint:
         rrb.TextLogView(name="Status", origin="status"),
         row_shares=[3, 1, 2, 1],
     )
-    world = rrb.Spatial3DView(name="World", origin="world")
+    world = rrb.Spatial3DView(
+        name="World", origin="world", contents=["/world/**", "- /world/camera/boxes"], eye_controls=eye
+    )
     return rrb.Blueprint(rrb.Horizontal(world, beside, column_shares=[3, 2]), collapse_panels=True)
 
 
@@ -62,7 +67,7 @@ class Scene:
         self._stream, self._log, self._folder = stream, stream.log, folder
         self._tracks: dict[str, list[Any]] = {}
         self._said: dict[str, str] = {}
-        stream.send_blueprint(layout())
+        self._target: Any = None
         self._log("world", rr.ViewCoordinates.RIGHT_HAND_Z_UP, static=True)
 
     def follow(self, since_s: float, ended: threading.Event) -> None:
@@ -79,6 +84,7 @@ class Scene:
 
     def _draw_flight(self, header: Entry) -> None:
         targets = [[*goal["target"], 0][:3] for goal in header.get("legs", [header]) if "target" in goal]
+        self._target = numbers(targets[-1])
         self._log("world/targets", rr.Points3D(targets, radii=0.3, colors=RED), static=True)
 
     def _draw_mesh(self, mesh: Entry) -> None:
@@ -105,6 +111,8 @@ class Scene:
         self._say("supervisor", tick["state"])
         if "position" not in tick:
             return
+        if "track" not in self._tracks:
+            self._stream.send_blueprint(layout(numbers(tick["position"]), self._target))
         self._log("world/vehicle", pose_of(tick), rr.Boxes3D(half_sizes=[(0.2, 0.2, 0.04)], colors=ORANGE))
         self._extend("track", tick["position"], ORANGE)
         sent = tick.get("sent", {})
@@ -153,7 +161,7 @@ class Scene:
         )
         self._log("world/camera", pose_of(frame), lens)
         corners = numbers([box["xyxy"] for box in boxes]).reshape(-1, 4) * np.tile(frame["size"], 2)
-        labels = [f"{box['class']} {box['score']}" for box in boxes]
+        labels = [f"{box['class']} {box['score'] or 0:.2f}" for box in boxes]
         self._log(
             "world/camera/boxes",
             rr.Boxes2D(array=corners, array_format=rr.Box2DFormat.XYXY, labels=labels, colors=RED),

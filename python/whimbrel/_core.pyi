@@ -3,9 +3,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-Triple = tuple[float, float, float]
-Quaternion = tuple[float, float, float, float]  # x, y, z, w
-Sighting = tuple[str, float, list[float]]  # Class, score, and left, top, right, bottom.
+from whimbrel.aliases import Quaternion, Sighting, Triple
 
 __version__: str
 STATE_SIZE: int

@@ -27,9 +27,10 @@ class FlightVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         render_mode: str | None = None,
         **scenarios: Any,
     ) -> None:
-        self._new_fleet = lambda seed: FlightFleet(
-            skill, Scenarios(seed=seed, **scenarios), num_envs, image_size
-        )
+        def new_fleet(seed: int) -> FlightFleet:
+            return FlightFleet(skill, Scenarios(seed=seed, **scenarios), num_envs, image_size)
+
+        self._new_fleet = new_fleet
         self._fleet = fleet = self._new_fleet(int(self.np_random.integers(2**63)))
         self._endings = np.zeros(num_envs, np.uint8)
         self._images: NDArray[np.uint8] | None = None

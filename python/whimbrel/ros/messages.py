@@ -13,8 +13,9 @@ from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from sensor_msgs.msg import Range as RangeMessage
 from std_msgs.msg import Header
 
-from whimbrel import _core
-from whimbrel._core import Estimate, Frame, Range, Scan
+from whimbrel import aliases
+from whimbrel._core import Estimate, Frame, Range, Scan, rgb_from_ros
+from whimbrel.aliases import Triple
 
 ODOM, BODY = "odom", "base_link"
 CAMERA, OPTICAL, LIDAR, DOWN = "camera_link", "camera_optical", "lidar", "range_down"
@@ -37,7 +38,7 @@ def filled(kind: type, values: Sequence[float]) -> Any:
     return kind(**dict(zip("xyzw", map(float, values), strict=False)))
 
 
-def triple_of(vector: Any) -> _core.Triple:
+def triple_of(vector: Any) -> Triple:
     return vector.x, vector.y, vector.z
 
 
@@ -56,7 +57,7 @@ def transform(
     return TransformStamped(header=parent, child_frame_id=child, transform=moved)
 
 
-def mounts(camera: tuple[_core.Triple, _core.Quaternion]) -> list[TransformStamped]:
+def mounts(camera: tuple[Triple, aliases.Quaternion]) -> list[TransformStamped]:
     """Where the simulator's sensors sit."""
     body, origin, half = header(0, BODY), (0, 0, 0), math.sqrt(0.5)
     return [
@@ -102,7 +103,7 @@ def camera_messages(frame: Frame) -> tuple[Image, CameraInfo]:
 
 def rgb_from(message: Image) -> NDArray[np.uint8]:
     size, data = (message.width, message.height), np.frombuffer(message.data, np.uint8)
-    return _core.rgb_from_ros(message.encoding, size, message.step, bool(message.is_bigendian), data)
+    return rgb_from_ros(message.encoding, size, message.step, bool(message.is_bigendian), data)
 
 
 def range_message(reading: Range, frame: str) -> RangeMessage:

@@ -13,7 +13,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image, LaserScan, Range
 from std_msgs.msg import String
 
-from whimbrel._core import InputError, Limits, Pilot, Sighting, Triple
+from whimbrel._core import InputError, Limits, Pilot
+from whimbrel.aliases import Sighting, Triple
 from whimbrel.ros import messages
 from whimbrel.ros.node import parameter, run_node
 

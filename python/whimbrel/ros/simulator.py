@@ -12,7 +12,8 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock as ClockMessage
 
-from whimbrel._core import InputError, JobError, Observation, Scenarios, Simulation, Triple
+from whimbrel._core import InputError, JobError, Observation, Scenarios, Simulation
+from whimbrel.aliases import Triple
 from whimbrel.ros import messages
 from whimbrel.ros.node import parameter, run_node
 
