@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "whimbrel/core/error.h"
 #include "whimbrel/flight/arrival.h"
 
 namespace whimbrel {
@@ -70,8 +71,13 @@ Trial fly_trial(const Scenario& scenario, std::shared_ptr<Skill> skill, FlightOp
   if (!options.limits.duration_s) options.limits.duration_s = scenario.timeout_s;
   if (scenario.floor_z_m) options.land_at_end = true;
   watch_over(vehicle, scenario, options);
-  const FlightResult result = fly(vehicle, std::move(skill), scenario.goal, options);
-  return judge(scenario, vehicle.truth(), result);
+  try {
+    return judge(scenario, vehicle.truth(), fly(vehicle, std::move(skill), scenario.goal, options));
+  } catch (const JobError& refusal) {
+    // One flight that the supervisor will not arm is a failure to count, not the end of a campaign.
+    if (options.on_tick || vehicle.armed()) throw;
+    return judge(scenario, vehicle.truth(), {.reason = refusal.what()});
+  }
 }
 
 }  // namespace whimbrel
