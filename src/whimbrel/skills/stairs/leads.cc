@@ -47,7 +47,12 @@ bool Leads::confirmed(const Flight& flight) const {
          std::ranges::any_of(looks_, [&](const Look& look) { return shows(look, flight); });
 }
 
+const Vec3& Leads::mark(const Vec3& ground) const {
+  return sense_ * (ground.z() - entry_.z()) < 0.15 && (ground - entry_).norm() > 0.5 ? entry_ : *head_;
+}
+
 void Leads::take(const Flight& flight) {
+  if (!head_ || sense_ * (head_->z() - flight.near.z()) < 0.25) entry_ = flight.near;
   if (!head_ || sense_ * (flight.far.z() - head_->z()) > 0.05) {
     head_ = flight.far;
     slope_rad_ = flight.slope_rad();

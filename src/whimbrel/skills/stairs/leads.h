@@ -22,6 +22,7 @@ class Leads {
 
   // The farthest point known of the stairs, and how steep they are.
   const std::optional<Vec3>& head() const { return head_; }
+  const Vec3& mark(const Vec3& ground) const;  // To make for: a flight's near end, and once on it, the head.
   double slope_rad() const { return slope_rad_; }
   bool flight_ahead(const Vec3& ground) const { return head_ && sense_ * (head_->z() - ground.z()) > 0.25; }
 
@@ -50,6 +51,7 @@ class Leads {
   double start_z_m_;
   double sense_;
   std::optional<Vec3> head_;
+  Vec3 entry_ = Vec3::Zero();  // The near end of the newest flight.
   double slope_rad_ = 0;
   bool ever_had_one_ = false;
   std::vector<Flight> slopes_;

@@ -132,6 +132,7 @@ Wish Mission::wish() const {
       .exhausted = exhausted_};
   if (route_) wish.last_end = route_->end_ground;
   if (leads_.flight_ahead(ground_)) {
+    wish.lure = leads_.mark(ground_);
     wish.lure_weight = 2;
   } else if (const auto lead = leads_.best(ground_); lead && !on_target_floor()) {
     wish.lure = *lead;

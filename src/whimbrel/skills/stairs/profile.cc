@@ -60,43 +60,54 @@ void walk(std::span<const Return> returns, std::vector<Return>& path) {
   }
 }
 
-// Carries the path over black ground, which shows only as a fan of beams without an answer. A black wall
-// shows so too, so the fan must end where ground would, or there must be other evidence. Returns whether the
-// path has reached returns again.
-bool cross_silence(std::span<const Return> returns, const Vec3& eye, const Vec2& direction,
-                   const Expectation& expected, std::vector<Return>& path) {
-  const Return last = path.back();
-  const auto angle_of = [&](const Return& one) { return std::atan2(one.out_m, eye.z() - one.point.z()); };
-  const double from_rad = angle_of(last);
-  const Return* next = nullptr;
+// The fan of beams without an answer that follows a return. Angles count from straight down.
+struct Silence {
+  double from_rad = 0;
   double to_rad = kPi;
+  double gap_m = kFarthestM;  // To the return that ends it,
+  double rise_m = kFarthestM;
+  const Return* end = nullptr;
+  bool at_wall = false;  // which may be the foot of a wall.
+};
+
+Silence silence_after(const Return& last, std::span<const Return> returns, double eye_z_m) {
+  const auto angle_of = [&](const Return& one) { return std::atan2(one.out_m, eye_z_m - one.point.z()); };
+  Silence silence{angle_of(last)};
   for (const Return& one : returns) {
-    if (const double angle_rad = angle_of(one); angle_rad > from_rad + 1e-3 && angle_rad < to_rad)
-      std::tie(next, to_rad) = std::pair(&one, angle_rad);
+    if (const double angle_rad = angle_of(one); angle_rad > silence.from_rad + 1e-3 && angle_rad < silence.to_rad)
+      silence = {silence.from_rad, angle_rad, one.out_m - last.out_m, one.point.z() - last.point.z(), &one};
   }
-  if (to_rad - from_rad < kSilenceRad || from_rad > radians(75)) return false;
+  silence.at_wall = silence.end != nullptr && std::ranges::any_of(returns, [&](const Return& one) {
+    return std::abs(one.out_m - silence.end->out_m) < 0.1 && std::abs(one.point.z() - silence.end->point.z() - 0.7) < 0.35;
+  });
+  return silence;
+}
+
+// Carries the path over black ground, which shows only as silence. So does a black wall, so the silence must
+// end where ground would, or there must be other evidence. Returns whether the path has reached returns again.
+bool cross_silence(std::span<const Return> returns, const Vec3& eye, const Vec2& direction, const Expectation& expected, std::vector<Return>& path) {
+  const Return last = path.back();
+  const auto [from_rad, to_rad, gap_m, rise_m, end, at_wall] = silence_after(last, returns, eye.z());
+  const double width = (to_rad - from_rad) / kSilenceRad;
+  if (width < (at_wall ? 0.5 : 1) || from_rad > radians(75)) return false;
   const bool stands_on_black = last.out_m < 0.25;
   const bool rises = expected.leads_up(last.point, direction);
-  const double gap_m = next != nullptr ? next->out_m - last.out_m : kFarthestM;
-  const double rise_m = next != nullptr ? next->point.z() - last.point.z() : kFarthestM;
-  const bool level = std::abs(rise_m) < 0.15;
-  const bool descends = expected.descent && to_rad - from_rad > 2 * kSilenceRad &&
-                        rise_m < (stands_on_black ? 0 : -0.3 * gap_m) && rise_m > -gap_m && gap_m < 6;
-  const bool climbs =
-      rise_m > 0 && rise_m < gap_m && (rises ? rise_m > 0.3 * gap_m : stands_on_black && gap_m < kPresumedM);
-  if (gap_m > 0 && (level || descends || climbs)) {
-    path.push_back(*next);
+  const bool may_fall = expected.descent && (at_wall || width > 2);  // A black rail is narrower.
+  const bool descends = may_fall && rise_m < (stands_on_black || gap_m < 1 ? 0 : -0.2 * gap_m) && rise_m > -1.1 * gap_m && gap_m < 6;
+  const bool climbs = rise_m > 0 && rise_m < gap_m && (rises ? rise_m > 0.3 * gap_m : stands_on_black && gap_m < kPresumedM);
+  if (gap_m > 0 && (std::abs(rise_m) < 0.15 || descends || climbs)) {
+    path.push_back(*end);
     return true;
   }
-  if (!rises && !stands_on_black) return false;
+  // Whatever is silent there is too low to fly into.
+  const bool low = to_rad < radians(62) && last.out_m < kCliffSeenM && width > 2;
+  if (!rises && !stands_on_black && !low) return false;
   // As far as the silent beams would meet such ground.
   const double slope = rises ? kUsualSlope : 0;
   const double closing = slope + 1 / std::tan(to_rad);
-  const double met_m =
-      closing > 0 ? (eye.z() - last.point.z() - last.out_m / std::tan(to_rad)) / closing : kPresumedM;
+  const double met_m = closing > 0 ? (eye.z() - last.point.z() - last.out_m / std::tan(to_rad)) / closing : kPresumedM;
   const double run_m = std::min({rise_m < 0 && !rises ? 2 * kPresumedM : kPresumedM, met_m, gap_m});
-  if (run_m > Profile::kSpacingM)
-    path.push_back({last.out_m + run_m, last.point + run_m * Vec3(direction.x(), direction.y(), slope)});
+  if (run_m > Profile::kSpacingM) path.push_back({last.out_m + run_m, last.point + run_m * Vec3(direction.x(), direction.y(), slope)});
   return false;
 }
 
