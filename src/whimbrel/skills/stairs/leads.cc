@@ -11,8 +11,8 @@ constexpr double kSameLeadM = 1.2;
 constexpr double kFarthestLeadM = 9;
 constexpr size_t kRememberedLooks = 20;
 
-bool is_near(const std::vector<Vec3>& places, const Vec3& point) {
-  return std::ranges::any_of(places, [&](const Vec3& place) { return (place - point).norm() < kSameLeadM; });
+bool is_near(const std::vector<Vec3>& places, const Vec3& point, double radius_m = kSameLeadM) {
+  return std::ranges::any_of(places, [&](const Vec3& place) { return (place - point).norm() < radius_m; });
 }
 
 // Whether one box holds enough of seven points along the flight.
@@ -104,6 +104,7 @@ void Leads::see(const Look& look_M, double ground_z_m) {
     Vec3 foot =
         eye + to_foot * std::min(kFarthestLeadM, (eye.z() - ground_z_m) / std::max(-to_foot.z(), 1e-3));
     foot.z() = ground_z_m;
+    if (is_near(flown_, foot, 2 * kSameLeadM)) continue;
     ever_had_one_ = true;
     const auto same = std::ranges::find_if(sightings_, [&](const Sighting& known) {
       return (known.foot - foot).norm() < std::max(kSameLeadM, 0.3 * (foot - eye).norm());
@@ -119,6 +120,8 @@ void Leads::see(const Look& look_M, double ground_z_m) {
 // Winding steps give no straight flight to fit, so the head also moves on with the vehicle itself.
 void Leads::pass_over(const Vec3& ground) {
   if (passed_.empty() || (ground - passed_.back()).head<2>().norm() > 0.2) passed_.push_back(ground);
+  if (flight_ahead(ground) && (flown_.empty() || (ground - flown_.back()).norm() > 0.4))
+    flown_.push_back(ground);
   if (passed_.size() > 5) passed_.pop_front();
   if (head_ && sense_ * (ground.z() - head_->z()) > 0.1 && (ground - *head_).norm() < kWidestLandingM)
     head_ = ground;

@@ -58,6 +58,7 @@ class Leads {
   std::deque<Look> looks_;
   std::vector<Sighting> sightings_;
   std::deque<Vec3> passed_;  // The last metre of ground.
+  std::vector<Vec3> flown_;  // The steps that it has passed over.
   std::vector<Vec3> dismissed_;
   std::vector<Vec3> abandoned_;
 };

@@ -12,10 +12,11 @@ constexpr double kSurveyRad = radians(100);
 constexpr double kStareRad = radians(270);
 constexpr double kHalfTurnRad = radians(185);
 constexpr double kLongestTurnS = 12;
+constexpr double kBacktrackM = 0.7;  // In height.
 constexpr double kPastHeadM = 1.3;
-constexpr double kFlightPatienceS = 15;
-constexpr double kFirstFloorPatienceS = 30;
-constexpr double kPatienceS = 60;
+constexpr double kFlightPatienceS = 20;
+constexpr double kFirstFloorPatienceS = 40;
+constexpr double kPatienceS = 100;
 constexpr double kRetreatS = 30;
 constexpr double kHandOverM = 0.4;  // The autopilot lands it from this height.
 
@@ -106,7 +107,9 @@ void Mission::watch_progress() {
   if (to_go_m < least_to_go_m_ - 0.2) {
     least_to_go_m_ = to_go_m;
     progress_s_ = time_s_;
+    furthest_z_m_ = ground_.z();
     dead_ends_ = 0;
+    was_blocked_ = false;
   }
   if (!leads_.flight_ahead(ground_)) flight_s_ = time_s_;
   if (time_s_ > std::max(progress_s_, flight_s_) + kFlightPatienceS) {
@@ -114,7 +117,7 @@ void Mission::watch_progress() {
     was_blocked_ = true;
   }
   const bool near_start = std::abs(ground_.z() - start_ground_.z()) < 0.5 && !on_target_floor();
-  if (time_s_ > progress_s_ + (near_start || was_blocked_ ? kFirstFloorPatienceS : kPatienceS)) retreat();
+  if (time_s_ > progress_s_ + (near_start ? kFirstFloorPatienceS : kPatienceS)) retreat();
 }
 
 Wish Mission::wish() const {
@@ -147,6 +150,7 @@ Wish Mission::wish() const {
     // With nothing else to go by, the next stairs are likelier towards the target than away from it.
     if (has_looked_round()) std::tie(wish.lure, wish.lure_weight) = std::pair(target_.position, 1.2);
   }
+  wish.worst_miss_m = std::abs(wish.height_m - furthest_z_m_) + kBacktrackM;
   return wish;
 }
 
@@ -162,8 +166,8 @@ void Mission::find_route() {
   }
   if (route_) return;
   // What blocks the way may be a person who has gone, or the map's own error.
-  if (++dead_ends_ > 3) return retreat();
-  if (dead_ends_ == 2) {
+  if (++dead_ends_ > 5) return retreat();
+  if (dead_ends_ % 2 == 0) {
     map_ = empty_map();
     exhausted_.clear();
   }

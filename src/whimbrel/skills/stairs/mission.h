@@ -67,6 +67,7 @@ class Mission {
   int dead_ends_ = 0;
 
   double least_to_go_m_ = 1e9;
+  double furthest_z_m_ = 0;
   double progress_s_ = 0;
   double flight_s_ = 0;  // Since when there has been a flight ahead.
   bool was_blocked_ = false;

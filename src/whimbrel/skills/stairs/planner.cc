@@ -127,6 +127,7 @@ class Search {
     if (std::ranges::any_of(wish_.exhausted,
                             [&](const Vec3& done) { return (done - spot).norm() < kExhaustedM; }))
       return none;
+    if (std::abs(wish_.height_m - spot.z()) > wish_.worst_miss_m) return none;
     const bool at_brink = wish_.seeks_brink && map_.patches()[node.nearest_edge].end == Profile::End::kBrink;
     const bool as_before = wish_.last_end && (*wish_.last_end - spot).norm() < 1;
     return {Route::Kind::kFrontier, visits_[index].length_m +

@@ -24,9 +24,10 @@ struct Wish {
   std::optional<Target> target;  // If empty, it lands on the nearest level ground.
   double low_z_m = -1e9;         // Other ground is out of bounds.
   double high_z_m = 1e9;
-  double height_m = 0;  // Frontiers near this height are better,
+  double height_m = 0;        // Frontiers near this height are better.
+  double worst_miss_m = 1e9;  // Further from that height, they are no use.
   Vec3 lure = Vec3::Zero();
-  double lure_weight = 0;  // and those near this, in metres of flying for each metre nearer.
+  double lure_weight = 0;  // Nearer the lure is better too: metres of flying for each metre.
   bool seeks_brink = false;
   std::optional<double> standoff_m;  // The lure is a lead, to be looked at from this near.
   std::vector<Vec3> exhausted;       // It has looked all round here.

@@ -74,18 +74,22 @@ Silence silence_after(const Return& last, std::span<const Return> returns, doubl
   const auto angle_of = [&](const Return& one) { return std::atan2(one.out_m, eye_z_m - one.point.z()); };
   Silence silence{angle_of(last)};
   for (const Return& one : returns) {
-    if (const double angle_rad = angle_of(one); angle_rad > silence.from_rad + 1e-3 && angle_rad < silence.to_rad)
+    if (const double angle_rad = angle_of(one);
+        angle_rad > silence.from_rad + 1e-3 && angle_rad < silence.to_rad)
       silence = {silence.from_rad, angle_rad, one.out_m - last.out_m, one.point.z() - last.point.z(), &one};
   }
   silence.at_wall = silence.end != nullptr && std::ranges::any_of(returns, [&](const Return& one) {
-    return std::abs(one.out_m - silence.end->out_m) < 0.1 && std::abs(one.point.z() - silence.end->point.z() - 0.7) < 0.35;
-  });
+                      return std::abs(one.out_m - silence.end->out_m) < 0.1 &&
+                             std::abs(one.point.z() - silence.end->point.z() - 0.7) < 0.35;
+                    });
   return silence;
 }
 
 // Carries the path over black ground, which shows only as silence. So does a black wall, so the silence must
-// end where ground would, or there must be other evidence. Returns whether the path has reached returns again.
-bool cross_silence(std::span<const Return> returns, const Vec3& eye, const Vec2& direction, const Expectation& expected, std::vector<Return>& path) {
+// end where ground would, or there must be other evidence. Returns whether the path has reached returns
+// again.
+bool cross_silence(std::span<const Return> returns, const Vec3& eye, const Vec2& direction,
+                   const Expectation& expected, std::vector<Return>& path) {
   const Return last = path.back();
   const auto [from_rad, to_rad, gap_m, rise_m, end, at_wall] = silence_after(last, returns, eye.z());
   const double width = (to_rad - from_rad) / kSilenceRad;
@@ -93,8 +97,10 @@ bool cross_silence(std::span<const Return> returns, const Vec3& eye, const Vec2&
   const bool stands_on_black = last.out_m < 0.25;
   const bool rises = expected.leads_up(last.point, direction);
   const bool may_fall = expected.descent && (at_wall || width > 2);  // A black rail is narrower.
-  const bool descends = may_fall && rise_m < (stands_on_black || gap_m < 1 ? 0 : -0.2 * gap_m) && rise_m > -1.1 * gap_m && gap_m < 6;
-  const bool climbs = rise_m > 0 && rise_m < gap_m && (rises ? rise_m > 0.3 * gap_m : stands_on_black && gap_m < kPresumedM);
+  const bool descends = may_fall && rise_m < (stands_on_black || gap_m < 1 ? 0 : -0.2 * gap_m) &&
+                        rise_m > -1.1 * gap_m && gap_m < 6;
+  const bool climbs =
+      rise_m > 0 && rise_m < gap_m && (rises ? rise_m > 0.3 * gap_m : stands_on_black && gap_m < kPresumedM);
   if (gap_m > 0 && (std::abs(rise_m) < 0.15 || descends || climbs)) {
     path.push_back(*end);
     return true;
@@ -105,9 +111,11 @@ bool cross_silence(std::span<const Return> returns, const Vec3& eye, const Vec2&
   // As far as the silent beams would meet such ground.
   const double slope = rises ? kUsualSlope : 0;
   const double closing = slope + 1 / std::tan(to_rad);
-  const double met_m = closing > 0 ? (eye.z() - last.point.z() - last.out_m / std::tan(to_rad)) / closing : kPresumedM;
+  const double met_m =
+      closing > 0 ? (eye.z() - last.point.z() - last.out_m / std::tan(to_rad)) / closing : kPresumedM;
   const double run_m = std::min({rise_m < 0 && !rises ? 2 * kPresumedM : kPresumedM, met_m, gap_m});
-  if (run_m > Profile::kSpacingM) path.push_back({last.out_m + run_m, last.point + run_m * Vec3(direction.x(), direction.y(), slope)});
+  if (run_m > Profile::kSpacingM)
+    path.push_back({last.out_m + run_m, last.point + run_m * Vec3(direction.x(), direction.y(), slope)});
   return false;
 }
 

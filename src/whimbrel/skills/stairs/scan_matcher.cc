@@ -8,21 +8,24 @@ namespace {
 
 constexpr Eigen::Index kYaw = 2;
 constexpr Eigen::Index kHeight = 3;
-constexpr Eigen::Index kPoseStates = 4;
+constexpr Eigen::Index kYawCreep = 4;
+constexpr Eigen::Index kPoseStates = 5;
 constexpr size_t kMostLandmarks = 48;
 
 // The drift that it allows for, as variances.
 constexpr double kLevelPerS = 0.025 * 0.025;
 constexpr double kLevelPerM = 0.04 * 0.04;
-constexpr double kYawPerS = 0.005 * 0.005;
+constexpr double kYawPerS = 0.004 * 0.004;
+constexpr double kYawCreepAtFirst = 0.002 * 0.002;
+constexpr double kYawCreepPerS = 0.0005 * 0.0005;
 constexpr double kHeightShare = 0.3;
 
-constexpr double kFarthestM = 6;
+constexpr double kFarthestM = 11;
 constexpr double kGateDeviations = 2.5;
 constexpr double kWidestGateM = 0.2;
-constexpr double kBeyondSeenM = 1.2;
+constexpr double kBeyondSeenM = 2;
 constexpr double kLeastIncidence = 0.25;  // Its cosine.
-constexpr double kSpotLifeS = 3;
+constexpr double kSpotLifeS = 4;
 constexpr double kOnLineM = 0.025;
 constexpr int kFewestSpots = 4;
 
@@ -51,7 +54,7 @@ void ScanMatcher::match(const Sweep& sweep_W) {
     if (upright > 0.96 && !correct(true, p_M, deviation_m)) add_spot(p_M);
     if (upright < 0.03 && !correct(false, p_M, deviation_m)) {
       add({.seen_M = Eigen::AlignedBox3d(p_M)}, Eigen::VectorXd::Constant(1, p_M.z()),
-          Eigen::RowVector4d::Unit(kHeight), Eigen::VectorXd::Constant(1, deviation_m));
+          Eigen::RowVectorXd::Unit(kPoseStates, kHeight), Eigen::VectorXd::Constant(1, deviation_m));
     }
   }
 }
@@ -66,11 +69,16 @@ void ScanMatcher::predict(const Sweep& sweep_W) {
       covariance_.row(axis) += by_yaw[axis] * covariance_.row(kYaw);
       covariance_.col(axis) += by_yaw[axis] * covariance_.col(kYaw);
     }
+    state_[kYaw] += step_s * state_[kYawCreep];
+    covariance_.row(kYaw) += step_s * covariance_.row(kYawCreep);
+    covariance_.col(kYaw) += step_s * covariance_.col(kYawCreep);
+    covariance_(kYawCreep, kYawCreep) += kYawCreepPerS * step_s;
     const double level = kLevelPerS * step_s + kLevelPerM * step_M.norm();
     covariance_.diagonal().head<4>() +=
         Eigen::Vector4d(level, level, kYawPerS * step_s, kHeightShare * level);
   } else {
     state_.head<2>() = sweep_W.origin.head<2>();
+    covariance_(kYawCreep, kYawCreep) = kYawCreepAtFirst;
   }
   origin_W_ = sweep_W.origin;
   time_s_ = sweep_W.time_s;
@@ -128,7 +136,7 @@ void ScanMatcher::add_spot(const Vec3& p_M) {
   const Vec2 beam = p_M.head<2>() - state_.head<2>();
   for (const Spot& other : spots_) {
     const double length_m = offset(other).norm();
-    if (length_m < 0.6 || length_m > 3) continue;
+    if (length_m < 0.6 || length_m > std::max(3.0, 0.7 * beam.norm())) continue;
     const Vec2 along = offset(other) / length_m;
     const Vec2 normal = left_of(along) * (left_of(along).dot(beam) < 0 ? 1 : -1);
     const auto on_line = [&](const Spot& spot) {
@@ -140,7 +148,7 @@ void ScanMatcher::add_spot(const Vec3& p_M) {
       continue;
     const Vec2 anchor_M = p_M.head<2>() + offset(other) / 2;
     Eigen::Matrix<double, 2, kPoseStates> by_pose;
-    by_pose << 0, 0, 1, 0, normal.x(), normal.y(), normal.dot(left_of(anchor_M - state_.head<2>())), 0;
+    by_pose << 0, 0, 1, 0, 0, normal.x(), normal.y(), normal.dot(left_of(anchor_M - state_.head<2>())), 0, 0;
     add({.is_wall = true, .anchor_M = anchor_M, .seen_M = Eigen::AlignedBox3d(p_M).extend(other.p_M)},
         Vec2(yaw_towards(normal), 0), by_pose, Vec2(0.05 / length_m, 0.03));
     std::erase_if(spots_, on_line);

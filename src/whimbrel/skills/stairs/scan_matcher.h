@@ -42,7 +42,8 @@ class ScanMatcher {
            const Eigen::VectorXd& deviations);
   void drop_stalest();
 
-  Eigen::VectorXd state_;  // The vehicle's x and y in M, W's yaw and height in M, then the landmarks.
+  // The vehicle's x and y in M; W's yaw, height and rate of yaw in M; then the landmarks.
+  Eigen::VectorXd state_;
   Eigen::MatrixXd covariance_;
   std::vector<Landmark> landmarks_;
   std::deque<Spot> spots_;  // On walls that are not landmarks yet.
