@@ -144,14 +144,25 @@ def test_the_avoid_study_reads_one_frame_in_five_of_a_remote_stream(start, comma
     assert_untouched(peer)
 
 
-def test_a_mission_checks_every_legs_view_before_arming_and_then_flies_them(whimbrel, command, peer, tmp_path):
+def test_a_mission_checks_every_legs_view_before_arming_and_changes_it_in_flight(whimbrel, command, peer, cleanup, tmp_path):
     (tmp_path / "mission.yaml").write_text(
         "start: [100, 50, 0]\n"
         "legs:\n"
-        "  - {name: up, skill: takeoff, target: [100, 50, 2], options: {by_autopilot: true}}\n"
-        "  - {name: on, skill: altitude, target: [110, 50], limits: {max_time_s: 4}}\n"
+        "  - {name: up, skill: altitude, target: start}\n"
+        "  - {name: on, skill: trail, target: [100, 52], face: start, start_z_m: 2, speed_m_s: 1}\n"
     )
     mission = ["fly", "mission.yaml", *command[2:4], *command[6:]]
-    assert "leg 2 (on): the camera is too narrow" in whimbrel.refusal(*mission, "--camera-fov", 30, "--arm")
-    assert "on: within 60 m" in whimbrel.refusal(*mission, "--camera-fov", 130)
+    assert "leg 2 (on): the camera is too narrow" in whimbrel.refusal(*mission, "--camera-fov", 95, "--arm")
+    assert "on: within 52 m" in whimbrel.refusal(*mission, "--camera-fov", 130)
     assert_untouched(peer)
+
+    process = cleanup.enter_context(
+        subprocess.Popen([whimbrel.program, *mission, "--camera-fov", "130", "--arm"], cwd=tmp_path)
+    )
+    cleanup.callback(process.kill)
+    wait_for(lambda: any("centre" in entry["classes"] for entry in entries(tmp_path, "decision")))
+    process.send_signal(signal.SIGINT)
+    process.wait(timeout=60)
+    assert {(tick["leg"], tick["state"]) for tick in entries(tmp_path, "tick")} >= {(1, "flying"), (2, "handing over")}
+    assert (tmp_path / "out" / "track.csv").read_text().endswith(",2\n")
+    assert peer.mode == LAND["ardupilot"] and peer.height == 0

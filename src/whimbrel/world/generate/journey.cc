@@ -22,6 +22,16 @@ void move_into(World& world, std::vector<Object> objects, const Vec3& shift_W) {
   }
 }
 
+// The trees end at a line that runs north, and the trail must lead out across it, not along it.
+TrailMap add_woods(World& world, const Random& random, const Photos& photos) {
+  for (uint64_t draw = 0;; ++draw) {
+    world.objects.clear();
+    TrailMap map = add_forest(world, {.length_m = kTrailM, .open_ends = true, .spacing_m = 28},
+                              random.fork("forest", draw), photos);
+    if (std::abs(map.main().yaw_rad(map.end - Trail::steps(10), map.end)) < radians(45)) return map;
+  }
+}
+
 // Houses along one side of the street. One stands across the way from the forest to the yard.
 void add_houses(Site& site, float side, float kerb_m) {
   constexpr std::array kRoofs = {Roof::kGable, Roof::kGable, Roof::kGable, Roof::kHip,
@@ -95,8 +105,7 @@ std::vector<double> place_at(const Vec3& p_W) { return {p_W.x(), p_W.y(), p_W.z(
 JourneyWorld generate_journey(const Random& random, const Photos& photos) {
   JourneyWorld journey{.world = {.name = kJourney}};
   World& world = journey.world;
-  const TrailMap map = add_forest(world, {.length_m = kTrailM, .open_ends = true, .spacing_m = 28},
-                                  random.fork("forest"), photos);
+  const TrailMap map = add_woods(world, random, photos);
   const Vec2 trail_end_W = map.end_W().head<2>();
   add_village(world, trail_end_W + Vec2(kToStreetM, 0), random.fork("village"), photos);
   const Course course = add_yard(world, trail_end_W + Vec2(2 * kToStreetM, 0), random.fork("yard"), photos);
