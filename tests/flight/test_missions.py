@@ -86,7 +86,11 @@ def test_eval_names_the_leg_that_fails_and_replays_it(whimbrel, write):
     [
         ("format: 1", "format: 2", "upgrade"),
         ("legs:", "leg:", "legs"),
-        ("skill: takeoff", "skill: takeof", "m.yaml:7: legs[0].skill: 'takeof' is unknown; did you mean 'takeoff'"),
+        (
+            "skill: takeoff",
+            "skill: takeof",
+            "m.yaml:7: legs[0].skill: 'takeof' is unknown; did you mean 'takeoff'",
+        ),
         ("speed_m_s: 3", "speed: 3", "did you mean 'speed_m_s'"),
         ("target: gate", "target: gait", "m.yaml:8: legs[1].target: neither"),
         ("target: gate", "target: '22, 2'", "write [X, Y]"),

@@ -144,7 +144,9 @@ def test_the_avoid_study_reads_one_frame_in_five_of_a_remote_stream(start, comma
     assert_untouched(peer)
 
 
-def test_a_mission_checks_every_legs_view_before_arming_and_changes_it_in_flight(whimbrel, command, peer, cleanup, tmp_path):
+def test_a_mission_checks_every_legs_view_before_arming_and_changes_it_in_flight(
+    whimbrel, command, peer, cleanup, tmp_path
+):
     (tmp_path / "mission.yaml").write_text(
         "start: [100, 50, 0]\n"
         "legs:\n"
@@ -163,6 +165,9 @@ def test_a_mission_checks_every_legs_view_before_arming_and_changes_it_in_flight
     wait_for(lambda: any("centre" in entry["classes"] for entry in entries(tmp_path, "decision")))
     process.send_signal(signal.SIGINT)
     process.wait(timeout=60)
-    assert {(tick["leg"], tick["state"]) for tick in entries(tmp_path, "tick")} >= {(1, "flying"), (2, "handing over")}
+    assert {(tick["leg"], tick["state"]) for tick in entries(tmp_path, "tick")} >= {
+        (1, "flying"),
+        (2, "handing over"),
+    }
     assert (tmp_path / "out" / "track.csv").read_text().endswith(",2\n")
     assert peer.mode == LAND["ardupilot"] and peer.height == 0

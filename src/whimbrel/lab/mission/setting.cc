@@ -64,6 +64,11 @@ Setting draw_setting(const Mission& mission, const ScenarioRequest& request) {
         "{} names no world to simulate; give --world, or add 'simulator: {{world: NAME or FILE.sdf}}'",
         mission.file.string());
   }
+  if (request.world.empty() && !is_generated(name) && !fs::exists(name)) {
+    throw InputError(
+        "{}: simulator.world: '{}' is neither an SDF file nor a kind of world, such as town or journey",
+        mission.file.string(), name);
+  }
   Random random = evaluation_stream(request.seed, request.flight);
   const Photos& photos = photos_in(request.textures);
   JourneyWorld made = name == kJourney ? generate_journey(random.fork("world"), photos)
