@@ -6,8 +6,8 @@ import pytest
 
 WORLD = """<sdf version="1.7"><world name="wall">
 <model name="ground"><static>true</static><link name="link">
-  <visual name="v"><geometry><plane><normal>0 0 1</normal><size>200 200</size></plane></geometry></visual>
-  <collision name="c"><geometry><plane><normal>0 0 1</normal><size>200 200</size></plane></geometry></collision>
+  <visual name="v"><geometry><plane><normal>0 0 1</normal><size>99 99</size></plane></geometry></visual>
+  <collision name="c"><geometry><plane><normal>0 0 1</normal><size>99 99</size></plane></geometry></collision>
 </link></model>
 <model name="wall"><static>true</static><pose>14 2 1.5 0 0 0</pose><link name="link">
   <visual name="v"><geometry><box><size>1 8 3</size></box></geometry>
