@@ -24,6 +24,8 @@ legs:
     speed_m_s: 2
     wind_share: 0.3
     limits: {ceiling_m: 4, max_distance_m: 30, max_time_s: 60}
+  # From the yard the stairs are too far off to be recognised, so it first goes in by lidar.
+  - {name: door, skill: stairs, target: hall, speed_m_s: 1, wind_share: 0, limits: {max_time_s: 60}}
   - name: stairs
     skill: stairs
     face: stairs_foot

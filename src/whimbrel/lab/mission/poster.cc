@@ -15,11 +15,11 @@ namespace {
 constexpr int kWidthPx = 3200;
 constexpr int kOverviewPx = 1080;
 constexpr int kCaptionPx = 64;
-constexpr int kColumns = 5;
+constexpr float kShownScore = 0.4F;
 constexpr int kFont = cv::FONT_HERSHEY_DUPLEX;
 const cv::Scalar kInk(22, 24, 28);
-const std::array<cv::Scalar, 5> kColours = {
-    {{110, 215, 255}, {255, 214, 64}, {255, 128, 96}, {140, 240, 150}, {245, 150, 245}}};
+const std::array<cv::Scalar, 6> kColours = {
+    {{110, 215, 255}, {255, 214, 64}, {255, 128, 96}, {140, 240, 150}, {235, 235, 235}, {245, 150, 245}}};
 
 const cv::Scalar& colour_of(int leg) { return kColours.at((leg - 1) % kColours.size()); }
 
@@ -117,7 +117,7 @@ class Painter {
   // The track is thinner where something hides it.
   cv::Mat photograph_track(const Shot& shot, int leg) const {
     Light clear = light_;
-    clear.visibility_m = std::max(clear.visibility_m, 5000.0);
+    clear.visibility_m = 1e5;
     const Rendering seen = render(*scenario_.scene, clear, shot.X_WC, {.lens = shot.lens});
     cv::Mat rgb = seen.rgb;
     for (const bool outline : {true, false}) {
@@ -144,9 +144,9 @@ class Painter {
     double best_merit = -1;
     for (const LoggedFlight::Choice& choice : log.choices) {
       if (!flown.begin_s || choice.time_s < flown.start_s() || choice.time_s > flown.end_s()) continue;
-      double merit = -std::abs((choice.time_s - flown.start_s()) / (flown.duration_s + 1) - 0.22);
+      double merit = -std::abs((choice.time_s - flown.start_s()) / (flown.duration_s + 1) - 0.17);
       for (const Decision::Sighting& seen : choice.boxes)
-        merit += seen.score * std::min(seen.box.area(), 0.15F) * 20;
+        merit += std::max(seen.score - kShownScore, 0.F) * std::min(seen.box.area(), 0.02F) * 200;
       if (merit > best_merit) std::tie(best, best_merit) = std::pair(&choice, merit);
     }
     return best;
@@ -163,9 +163,11 @@ class Painter {
           lens.project(needs.camera->unproject(across * needs.camera->width, down * needs.camera->height));
       return cv::Point(cvRound(point.x()), cvRound(point.y()));
     };
-    for (const Decision::Sighting& seen : choice.boxes)
-      cv::rectangle(picture, pixel(seen.box.left, seen.box.top), pixel(seen.box.right, seen.box.bottom),
-                    colour_of(choice.leg), 4);
+    for (const auto& [name, score, box] : choice.boxes) {
+      if (score >= kShownScore)
+        cv::rectangle(picture, pixel(box.left, box.top), pixel(box.right, box.bottom), colour_of(choice.leg),
+                      4);
+    }
   }
 
   const Mission& mission_;
@@ -181,11 +183,12 @@ cv::Mat draw_poster(const Mission& mission, const Scenario& scenario, const Miss
                     const std::vector<Estimate>& true_path, const LoggedFlight& log) {
   const Painter painter(mission, scenario, result, true_path);
   const int legs = static_cast<int>(result.legs.size());
-  const cv::Size panel(kWidthPx / kColumns, kWidthPx / kColumns * 3 / 4 + kCaptionPx);
-  cv::Mat poster(kOverviewPx + (legs + kColumns - 1) / kColumns * panel.height, kWidthPx, CV_8UC3, kInk);
+  const int columns = std::clamp(legs, 4, 6);
+  const cv::Size panel(kWidthPx / columns, kWidthPx / columns * 3 / 4 + kCaptionPx);
+  cv::Mat poster(kOverviewPx + (legs + columns - 1) / columns * panel.height, kWidthPx, CV_8UC3, kInk);
   painter.overview().copyTo(poster.rowRange(0, kOverviewPx));
   for (int i = 0; i < legs; ++i) {
-    const cv::Rect place({i % kColumns * panel.width, kOverviewPx + i / kColumns * panel.height}, panel);
+    const cv::Rect place({i % columns * panel.width, kOverviewPx + i / columns * panel.height}, panel);
     painter.draw_leg(i + 1, log, poster(place));
     cv::rectangle(poster, place, kInk, 4);
   }

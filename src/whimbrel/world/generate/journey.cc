@@ -11,6 +11,8 @@ namespace {
 constexpr double kTrailM = 80;
 constexpr float kVergeM = 4;
 constexpr float kToStreetM = 31;  // From the trail's end, and as far again to the yard.
+constexpr double kToDoorM = 4;    // From where `add_building` begins the way in.
+constexpr double kBeforeStairsM = 2.2;
 constexpr float kVillageHalfM = 22;
 constexpr float kLiftM =
     0.03F;  // The forest's floor runs on beyond its trees, and all else must lie over it.
@@ -120,12 +122,16 @@ JourneyWorld generate_journey(const Random& random, const Photos& photos) {
   for (Lamp& lamp : journey.building_lamps) lamp.position_W += shift_W;
   journey.tags = building.tags;
 
+  const Vec3 foot_W = building.flights.front().foot_W + shift_W;
+  const double inside_door_m = foot_W.x() - course.target_W.x() - kToDoorM;
+  const Vec3 hall_W = foot_W - std::min(kBeforeStairsM, inside_door_m - 0.8) * Vec3::UnitX();
   const Vec3 pad_W = map.main().at(0).point_W;
   journey.places = {{"pad", place_at(pad_W)},
                     {"trail_end", {trail_end_W.x(), trail_end_W.y()}},
                     {"yard_gate", place_at(course.start_W)},
                     {"yard_end", place_at(course.target_W)},
-                    {"stairs_foot", place_at(building.flights.front().foot_W + shift_W)},
+                    {"hall", place_at(hall_W)},
+                    {"stairs_foot", place_at(foot_W)},
                     {"upstairs", place_at(building.up.target_W + shift_W)}};
   world.light = generate_light("day", world, pad_W, map.end_W(), random.fork("light"), photos);
   world.light.lamps = journey.building_lamps;
