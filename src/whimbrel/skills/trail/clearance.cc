@@ -27,7 +27,9 @@ void HeightHold::update(const Observation& observation, const Sight* sight, doub
   if (const auto& range = observation.range_down; range && range->distance_m < range->max_distance_m) {
     measured_z_m = (range->X_WB * Vec3(0, 0, -range->distance_m)).z();
   } else if (sight != nullptr && sight->values[kHeight]) {
-    measured_z_m = sight->eye_W.z() - sight->value(kHeight);
+    // The network errs towards the usual height, which is the unsafe way when the vehicle is low.
+    const double height_m = sight->value(kHeight);
+    measured_z_m = sight->eye_W.z() - height_m + 0.7 * std::max(0.0, 1.5 - height_m);
     per_s = 2;
   }
   if (!std::exchange(started_, true))
@@ -35,7 +37,7 @@ void HeightHold::update(const Observation& observation, const Sight* sight, doub
   ground_z_m_ += slope_ * moved_m;
   // A log under the rangefinder is not the ground.
   if (measured_z_m)
-    ground_z_m_ += std::min(per_s * step_s, 1.0) * std::clamp(*measured_z_m - ground_z_m_, -0.6, 0.35);
+    ground_z_m_ += std::min(per_s * step_s, 1.0) * std::clamp(*measured_z_m - ground_z_m_, -0.6, 0.45);
   if (sight == nullptr) return;
   const bool on_trail = sight->value(kOnTrail) > 0.5;
   slope_ += 0.35 * ((on_trail ? std::clamp(sight->value(kSlope), -0.5, 0.5) : 0) - slope_);
@@ -43,9 +45,11 @@ void HeightHold::update(const Observation& observation, const Sight* sight, doub
 }
 
 void HeightHold::watch_for_crossings(const Sight& sight) {
-  const bool branch = sight.value(kBranch) > sight.value(kLog);
-  const double belief = sight.value(branch ? kBranch : kLog);
-  if (belief < 0.3) return;
+  branch_belief_ += 0.4 * (sight.value(kBranch) - branch_belief_);
+  log_belief_ += 0.4 * (sight.value(kLog) - log_belief_);
+  const bool branch = branch_belief_ > log_belief_;
+  const double belief = std::max(branch_belief_, log_belief_);
+  if (belief < 0.38) return;
   const double height_m = branch ? std::clamp(sight.value(kHeadroom) - kUnderBranchM, kLowestM, cruise_m_)
                                  : std::max(cruise_m_, std::min(sight.value(kHurdle), 1.2) + kOverLogM);
   // The last views, from nearly beneath a branch, are the least sure, and must not bring it back up.
@@ -65,9 +69,11 @@ bool HeightHold::explains(const Range& range) const {
   const double height_m = range.X_WB.position.z() - ground_z_m_;
   const double drop_m = range.distance_m * (std::sin(dip_rad + kConeRad) + slope_);
   const double rise_m = range.distance_m * (std::sin(kConeRad - dip_rad) - slope_);
-  if (dip_rad + slope_ > kGroundHeardRad && drop_m > 0.92 * height_m && drop_m < 1.3 * height_m) return true;
+  if (dip_rad + slope_ > kGroundHeardRad && drop_m > (height_m < 1.1 ? 0.7 : 0.92) * height_m &&
+      drop_m < 1.3 * height_m)
+    return true;
   if (crossing_left_m_ <= 0 || std::abs(height_m - crossing_height_m_) > 0.3) return false;
-  return crossing_height_m_ > cruise_m_ ? drop_m > 0.6 : rise_m > 0.5;
+  return crossing_height_m_ > cruise_m_ ? drop_m > 0.7 && range.distance_m > 1.5 : rise_m > 0.5;
 }
 
 void Veto::add(const Vec3& from_W, double yaw_rad, double distance_m, double time_s) {

@@ -33,6 +33,8 @@ class HeightHold {
   bool started_ = false;
   double ground_z_m_ = 0;
   double slope_ = 0;
+  double branch_belief_ = 0;
+  double log_belief_ = 0;
   double crossing_height_m_ = 0;
   double crossing_left_m_ = 0;  // A branch or log leaves the view before it is passed.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace whimbrel::trail {
 namespace {
@@ -68,6 +69,10 @@ double PathAnalysis::guide_rad(const Vec2& p_W) const {
   return yaw_towards(left_m > kRouteAheadM / 2 ? goal_.target_W - p_W : to_W - from_W);
 }
 
+double PathAnalysis::unsure_for_m() const {
+  return kTrackStepM * static_cast<double>(track_W_.size() - std::min(sure_place_ + 1, track_W_.size()));
+}
+
 double PathAnalysis::onward_rad() const {
   const Vec2 now_W = track_W_.back().head<2>();
   if (track_W_.size() <= steps(1.5)) return guide_rad(now_W);
@@ -90,14 +95,26 @@ std::optional<Way> PathAnalysis::choose(const Sight& sight, double least_belief)
   const Way left = way_of(sight, kLeftmost);
   const Way right = way_of(sight, kRightmost);
   // Where there is no fork the two differ by error alone, and their mean leaves the map no say.
-  const double sway = std::clamp(3 * sight.value(kFork), 0.0, 1.0);
+  const double sway = missed_side() != 0 ? 1 : std::clamp(3 * sight.value(kFork), 0.0, 1.0);
   const double left_share = 0.5 + (prefers_left(left, right, eye_W) ? 0.5 : -0.5) * sway;
   Way way;
   for (size_t i = 0; i < way.size(); ++i)
     way.at(i) = left_share * left.at(i) + (1 - left_share) * right.at(i);
   if (std::abs(wrap_angle(yaw_towards(way[2] - eye_W) - onward_rad())) > kUTurnRad) return std::nullopt;
-  if (sight.value(kFork) > 0.5) fork_ = track_W_.size() - 1;
+  fork_signs_.resize(track_W_.size());
+  fork_signs_.back() = std::max(fork_signs_.back(), sight.value(kFork));
   return way;
+}
+
+std::optional<size_t> PathAnalysis::likeliest_fork(size_t from, size_t to) const {
+  std::optional<size_t> fork;
+  double most = 0.5;
+  for (size_t i = from; i < to && i + steps(4) < fork_signs_.size(); ++i) {
+    const double signs = std::reduce(&fork_signs_[i], &fork_signs_[i + steps(4)]);
+    if (signs > most) fork = i;
+    most = std::max(most, signs);
+  }
+  return fork;
 }
 
 bool PathAnalysis::plan_retreat() {
@@ -110,20 +127,28 @@ bool PathAnalysis::plan_retreat() {
   lost_at_W_ = sure_W;
   if (track_W_.size() <= steps(2) || losses_there_ > kMostLooks) return false;
   retreat_to_ = back_from(sure, losses_there_ * 1.5);
-  const bool dead_end = losses_there_ > 1 && fork_ && *fork_ + steps(15) < sure && sure < *fork_ + steps(60);
-  if (dead_end && ++returns_to_forks_ <= kMostLooks) {
-    for (size_t i = *fork_; i <= sure; ++i) dead_ends_W_.emplace_back(track_W_[i].head<2>());
-    retreat_to_ = back_from(*fork_, 7);
+  const std::optional<size_t> fork =
+      losses_there_ == 2 ? likeliest_fork(back_from(sure, 50), back_from(sure, 18)) : std::nullopt;
+  if (fork && ++returns_to_forks_ <= kMostLooks) {
+    for (size_t i = *fork; i <= sure; ++i) dead_ends_W_.emplace_back(track_W_[i].head<2>());
+    retreat_to_ = back_from(*fork, 4);
     route_leg_ -= std::min<size_t>(route_leg_, 8);
-    fork_.reset();
   }
   sure_place_ = retreat_to_;
   return true;
 }
 
+double PathAnalysis::missed_side() const {
+  const Vec2 p_W = track_W_.back().head<2>();
+  if (std::ranges::none_of(dead_ends_W_, [&](const Vec2& tried_W) { return (tried_W - p_W).norm() < 2; }))
+    return 0;
+  const Vec2 wrong_W = dead_ends_W_.back() - p_W;
+  return std::sin(guide_rad(p_W) - yaw_towards(wrong_W)) > 0 ? 1 : -1;
+}
+
 std::optional<Vec3> PathAnalysis::retreat_point(const Vec3& p_WB) {
   const auto away_m = [&] { return (track_W_.back() - p_WB).head<2>().norm(); };
-  while (track_W_.size() > retreat_to_ + 1 && away_m() < 1.5) track_W_.pop_back();
+  while (track_W_.size() > retreat_to_ + 1 && away_m() < 1.2) track_W_.pop_back();
   return away_m() > kTrackStepM ? std::optional(track_W_.back()) : std::nullopt;
 }
 

@@ -14,7 +14,8 @@ constexpr double kAsideM = 0.7;
 constexpr double kBrakingMS2 = 4;
 constexpr double kSpeedingUpMS2 = 1.6;
 constexpr double kReactionS = 0.35;
-constexpr double kCarefulMS = 1.2;
+constexpr double kMostSurpriseRad = radians(18);  // One wild view must not swing the vehicle off the trail.
+constexpr double kCarefulMS = 1.4;
 constexpr double kMostWithoutRangeMS = 2;
 constexpr std::array kSearchDeg = {0, 45, -45, 90, -90};
 constexpr std::array kProbeDeg = {45, -45, 70, -70};
@@ -73,7 +74,10 @@ void Pilot::believe(const Sight& sight) {
       const double expected_rad = bearing_along(*way_, eye_W, kRingsM.at(ring));
       const double surprise_rad = wrap_angle(yaw_towards(seen->at(ring + 1) - eye_W) - expected_rad);
       seen->at(ring + 1) =
-          eye_W + kRingsM.at(ring) * direction_of(expected_rad + 0.6 * sight.value(kOnTrail) * surprise_rad);
+          eye_W +
+          kRingsM.at(ring) *
+              direction_of(expected_rad + 0.6 * sight.value(kOnTrail) *
+                                              std::clamp(surprise_rad, -kMostSurpriseRad, kMostSurpriseRad));
       if (ring == 0) confidence *= std::clamp(1.4 - std::abs(surprise_rad) / radians(25), 0.0, 1.0);
     }
   }
@@ -96,8 +100,10 @@ void Pilot::enter(Mode mode) {
 
 Pilot::Move Pilot::follow() {
   const Vec2 p_W = p_WB_.head<2>();
-  doubt_m_ = std::max(0.0, doubt_m_ + std::max(speed_m_s_, 0.3) * step_s_ * (1 - confidence_ / 0.7));
-  if (doubt_m_ == 0 && confidence_ > 0.85) {
+  doubt_m_ = std::max(0.0, doubt_m_ + std::max(speed_m_s_, 0.3) * step_s_ * (1 - confidence_ / 0.75));
+  // Trails are open, so what has trunks close ahead may be none.
+  open_m_ = veto_.clear_m(p_WB_, yaw_rad_, *time_s_) < 2 ? 0 : open_m_ + speed_m_s_ * step_s_;
+  if (doubt_m_ == 0 && confidence_ > 0.85 && open_m_ > 3) {
     path_.note_sure_place();
     searched_ = false;
   }
@@ -111,10 +117,13 @@ Pilot::Move Pilot::follow() {
   const double ahead_m = std::clamp(0.8 * goal_.speed_m_s, 2.2, 4.5);
   const double course_rad = bearing_along(*way_, p_W, ahead_m);
   const double bend_rad = std::abs(wrap_angle(bearing_along(*way_, p_W, ahead_m + 2.5) - course_rad));
-  const double top_m_s = has_range_ ? goal_.speed_m_s : std::min(goal_.speed_m_s, kMostWithoutRangeMS);
-  const double speed_m_s =
-      std::min(top_m_s * pace_ * std::clamp(1.3 * confidence_, 0.3, 1.0), std::sqrt(3.2 / (bend_rad + 1e-3)));
-  return {course_rad, speed_m_s, bearing_along(*way_, p_W, ahead_m + 0.8),
+  const double side = path_.missed_side();
+  const double top_m_s =
+      has_range_ && side == 0 ? goal_.speed_m_s : std::min(goal_.speed_m_s, kMostWithoutRangeMS);
+  const double speed_m_s = std::min((doubt_m_ > 0.7 ? std::min(top_m_s, kCarefulMS) : top_m_s) * pace_ *
+                                        std::clamp(1.3 * confidence_, 0.3, 1.0),
+                                    std::sqrt(3.2 / (bend_rad + 1e-3)));
+  return {course_rad, speed_m_s, bearing_along(*way_, p_W, ahead_m + 0.8) + side * radians(15),
           confidence_ > 0.5 ? "following the trail" : "unsure of the trail"};
 }
 
@@ -158,7 +167,7 @@ Pilot::Move Pilot::retreat() {
     return search();
   }
   const Vec2 back_W = (*point_W - p_WB_).head<2>();
-  return {yaw_towards(back_W), std::min({goal_.speed_m_s, 1.5 * kCarefulMS, 1.2 * back_W.norm()}),
+  return {yaw_towards(back_W), std::min({goal_.speed_m_s, 1.1 * kCarefulMS, 1.3 * back_W.norm()}),
           yaw_towards(back_W), "going back", point_W->z()};
 }
 
@@ -206,9 +215,11 @@ void Pilot::restrain(Move& move) {
   blocks_here_ = (p_WB_.head<2>() - blocked_at_W_).norm() < 2 ? blocks_here_ + 1 : 1;
   blocked_at_W_ = p_WB_.head<2>();
   blocked_rad_ = move.course_rad;
-  if (blocks_here_ > 5 || mode_ == Mode::kRetreating || mode_ == Mode::kSidestepping) {
+  if (blocks_here_ > 5) {
     move = give_up("the trail is blocked");
-  } else if (mode_ == Mode::kFollowing && doubt_m_ > 1 && confidence_ < 0.5) {
+  } else if (mode_ == Mode::kRetreating) {
+    enter(Mode::kSearching);
+  } else if (mode_ == Mode::kSidestepping || (mode_ == Mode::kFollowing && path_.unsure_for_m() > 4)) {
     move = turn_back();
   } else if (blocks_here_ == 1) {
     height_.duck();

@@ -60,6 +60,7 @@ class Pilot {
 
   std::optional<Way> way_;
   double doubt_m_ = 0;     // Grows with the distance flown unsure, and shrinks with that flown sure.
+  double open_m_ = 10;     // Flown since the last near echo.
   bool searched_ = false;  // Since it was last sure.
   double confidence_ = 0;
   double pace_ = 1;
