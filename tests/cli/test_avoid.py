@@ -48,6 +48,21 @@ def test_depth_guards_against_what_the_detector_does_not_know(whimbrel):
     assert 0.55 < max(abs(float(row["x"])) for row in track) < 2
 
 
+def test_the_classifier_beside_a_model_chooses_the_detector(whimbrel):
+    shutil.copy(MODELS / "avoid.onnx", whimbrel.folder / "mine.onnx")
+    shutil.copy(MODELS / "altitude.onnx", whimbrel.folder / "mine-environment.onnx")
+    environments = {"no_obstacle", "obstacle", "horizon"}
+    for name in environments:
+        renamed = (MODELS / "avoid.onnx").read_bytes().replace(b'"box"', b'"bin"')
+        (whimbrel.folder / f"mine-{name}.onnx").write_bytes(renamed)
+    for environment, found, classes in [("auto", "bin", environments), ("none", "box", set())]:
+        options = ["--set", f"environment={environment}", "--max-time", 1, "--out", environment]
+        whimbrel.run("fly", "avoid", "--model", "mine.onnx", *options, status=1)
+        last = decisions(whimbrel.folder / environment)[-1]
+        assert {box["class"][:3] for box in last["boxes"]} == {found}
+        assert set(last.get("classes", {})) == classes
+
+
 def test_a_wrong_model_or_option_is_refused_with_its_cure(whimbrel):
     def refusal(*args):
         return whimbrel.refusal("fly", "avoid", *args, "--out", "out")

@@ -68,6 +68,7 @@ class AvoidSkill : public Skill {
 }  // namespace
 }  // namespace avoid
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): every SkillFactory takes it so.
 std::unique_ptr<Skill> make_avoid_skill(std::shared_ptr<const Model> model, const Goal& goal,
                                         const Config& options) {
   return std::make_unique<avoid::AvoidSkill>(*model, goal, avoid::Options::read(options));
