@@ -7,8 +7,8 @@ camera: {width: 64, height: 48, fov_deg: 90}
 
 collect:
   samples: environments
-  count: 8000
-  per_world: 10
+  count: 6000
+  per_world: 3
   frame: [128, 96]
 
 network:
@@ -23,7 +23,7 @@ network:
   outputs: [classes]
 
 train:
-  epochs: 12
+  epochs: 20
   batch_size: 64
   learning_rate: 0.01
   weight_decay: 0.05
