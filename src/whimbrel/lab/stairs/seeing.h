@@ -13,7 +13,7 @@ Summary collect(const Job& job);
 Summary train(const Job& job);
 
 // Collects the study's 1,000 images and trains its two detectors on the shortened schedule, which takes about
-// four minutes of processor time; all is kept under job.out/detectors, and a second call reuses it.
+// three minutes of processor time; all is kept under job.out/detectors, and a second call reuses it.
 // `job.count` and `job.epochs` shorten it further. The JSON holds `detectors`: those two, the shipped model
 // and a box over the whole frame, each with `name`, `accuracy`, `precision`, `recall`, `f1` and `map50`.
 Summary compare_detectors(const Job& job);
