@@ -24,7 +24,8 @@ TEST(Journey, PutsSomethingInEachLegsWayAndNothingAtItsEnds) {
     EXPECT_TRUE(first_hit(at("trail_end", 1.4), at("yard_gate", 1.4)));
     EXPECT_TRUE(first_hit(at("trail_end", 3), at("yard_gate", 3)));
     EXPECT_EQ(first_hit(at("yard_gate", 1.1), at("yard_end", 1.1)), Kind::kBox);
-    EXPECT_FALSE(first_hit(at("yard_end", 1.1), at("stairs_foot", 1.1) - Vec3::UnitX()));
+    EXPECT_FALSE(first_hit(at("yard_end", 1.1), at("hall", 1.1)));
+    EXPECT_GT(at("hall", 0).x(), at("yard_end", 0).x() + 4.5);
 
     const double upstairs_m = journey.places.at("upstairs")[2];
     EXPECT_GT(upstairs_m, 1);

@@ -101,7 +101,7 @@ class BuiltInSimulator : public Simulator {
     write_image(file,
                 mission::draw_poster(mission, *scenario_, flown.mission, flown.true_path,
                                      LoggedFlight::read(log_folder)),
-                true, {cv::IMWRITE_JPEG_QUALITY, 82, cv::IMWRITE_JPEG_OPTIMIZE, 1});
+                true, {cv::IMWRITE_JPEG_QUALITY, 75, cv::IMWRITE_JPEG_OPTIMIZE, 1});
   }
 
  private:

@@ -48,14 +48,17 @@ Shot frame_all(const std::vector<Vec3>& points_W, const Quat& q_WC, const Pinhol
   return {{q_WC * (box_C.center() - distance_m * Vec3::UnitX()), q_WC}, lens};
 }
 
-void draw_label(cv::Mat& rgb, const std::string& text, const cv::Point& foot, const cv::Scalar& colour) {
-  const cv::Size size = cv::getTextSize(text, kFont, 1.4, 2, nullptr);
-  const cv::Point corner(std::clamp(foot.x - size.width / 2, 24, std::max(24, rgb.cols - size.width - 24)),
-                         std::max(foot.y - 130, 60));
-  cv::line(rgb, foot, {foot.x, corner.y}, colour, 3, cv::LINE_AA);
-  cv::rectangle(rgb, corner + cv::Point(-16, -size.height - 14), corner + cv::Point(size.width + 16, 18),
-                colour, cv::FILLED);
-  cv::putText(rgb, text, corner, kFont, 1.4, kInk, 2, cv::LINE_AA);
+// Above its foot or, if the last label is in the way, below. Returns where it is.
+cv::Rect draw_label(cv::Mat& rgb, const std::string& text, const cv::Point& foot, const cv::Scalar& colour,
+                    const cv::Rect& last) {
+  const cv::Size size = cv::getTextSize(text, kFont, 1.4, 2, nullptr) + cv::Size(32, 32);
+  const int left = std::max(8, std::min(foot.x - size.width / 2, rgb.cols - size.width - 8));
+  cv::Rect label({left, std::max(foot.y - 175, 8)}, size);
+  if (left < last.br().x + 16 && last.x < label.br().x + 16 && last.y < foot.y) label.y = foot.y + 110;
+  cv::line(rgb, foot, {foot.x, label.y}, colour, 3, cv::LINE_AA);
+  cv::rectangle(rgb, label, colour, cv::FILLED);
+  cv::putText(rgb, text, {label.x + 16, label.br().y - 18}, kFont, 1.4, kInk, 2, cv::LINE_AA);
+  return label;
 }
 
 class Painter {
@@ -73,10 +76,12 @@ class Painter {
     const Shot shot = frame_all(points_of(0), from_roll_pitch_yaw(0, radians(36), yaw_rad + radians(104)),
                                 {kWidthPx, kOverviewPx, radians(46)}, 0.86);
     cv::Mat rgb = photograph_track(shot, 0);
+    cv::Rect last;
     for (int leg = 1; leg <= result_.leg_at(path_.back().time_s); ++leg) {
       const std::vector<Vec3> points_W = points_of(leg);
       if (!points_W.empty())
-        draw_label(rgb, title_of(leg), shot.pixel_of(points_W[points_W.size() / 2]), colour_of(leg));
+        last = draw_label(rgb, title_of(leg), shot.pixel_of(points_W[points_W.size() / 2]), colour_of(leg),
+                          last);
     }
     return rgb;
   }
@@ -121,7 +126,8 @@ class Painter {
     const Rendering seen = render(*scenario_.scene, clear, shot.X_WC, {.lens = shot.lens});
     cv::Mat rgb = seen.rgb;
     for (const bool outline : {true, false}) {
-      for (size_t i = 5; i < path_.size(); i += 5) {
+      // From the end, so that a descent does not hide the take-off.
+      for (auto i = std::ssize(path_) - 1; i >= 5; i -= 5) {
         const Vec3& p_W = path_[i].X_WB.position;
         const double depth_m = (shot.X_WC.inverse() * p_W).x();
         const cv::Point pixel = shot.pixel_of(p_W);
@@ -136,14 +142,13 @@ class Painter {
     return rgb;
   }
 
-  // The decision with the surest boxes of a fair size or, failing those, the one a quarter of the way
-  // through.
+  // The decision with the surest boxes of a fair size or, failing those, one early in the leg.
   const LoggedFlight::Choice* telling_choice(int leg, const LoggedFlight& log) const {
     const FlownLeg& flown = result_.legs[leg - 1];
     const LoggedFlight::Choice* best = nullptr;
     double best_merit = -1;
     for (const LoggedFlight::Choice& choice : log.choices) {
-      if (!flown.begin_s || choice.time_s < flown.start_s() || choice.time_s > flown.end_s()) continue;
+      if (!flown.begin_s || choice.time_s < flown.start_s() - 1e-3 || choice.time_s > flown.end_s()) continue;
       double merit = -std::abs((choice.time_s - flown.start_s()) / (flown.duration_s + 1) - 0.17);
       for (const Decision::Sighting& seen : choice.boxes)
         merit += std::max(seen.score - kShownScore, 0.F) * std::min(seen.box.area(), 0.02F) * 200;
