@@ -126,3 +126,11 @@ def test_options_that_do_not_suit_a_mission_are_refused(whimbrel, write, options
 
 def test_a_mistyped_name_suggests_a_shipped_mission(whimbrel):
     assert "did you mean 'journey'" in whimbrel.refusal("fly", "journy", "--out", "out")
+
+
+def test_the_shipped_journey_flies_all_five_skills_and_lands_upstairs(whimbrel, tmp_path):
+    result = whimbrel.json("fly", "journey", "--flight", 1, "--light", "day", "--out", "out")
+    assert [leg["outcome"] for leg in result["legs"]] == 6 * ["reached"]
+    legs = track_by_leg(tmp_path / "out" / "track.csv")
+    assert max(row["z"] for row in legs[3]) > 6 and max(row["z"] for row in legs[4]) < 3
+    assert legs[6][-1]["z"] > 1 and legs[6][-1]["x"] > 140
