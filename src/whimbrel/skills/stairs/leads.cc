@@ -6,6 +6,7 @@ namespace whimbrel::stairs {
 namespace {
 
 constexpr double kLeastRiseM = 0.42;
+constexpr double kSureDescentM = 0.7;
 constexpr double kWidestLandingM = 4.5;
 constexpr double kSameLeadM = 1.2;
 constexpr double kFarthestLeadM = 9;
@@ -148,6 +149,13 @@ std::optional<Vec3> Leads::best(const Vec3& ground) const {
   for (const Flight& flight : slopes_) weigh(flight.near, 3 * std::abs(flight.rise_m()));
   for (const Sighting& sighting : sightings_) weigh(sighting.foot, sighting.score);
   return lead;
+}
+
+// Plain steps seen from above are one even colour, and nothing else in a building slopes down so far.
+void Leads::dismiss(const Vec3& lead) {
+  const auto sure =
+      std::ranges::find_if(slopes_, [](const Flight& flight) { return flight.rise_m() < -kSureDescentM; });
+  sure == slopes_.end() ? dismissed_.push_back(lead) : take(Flight(*sure));
 }
 
 void Leads::abandon(const Vec3& ground) {

@@ -32,7 +32,8 @@ class Leads {
   std::optional<Vec3> best(const Vec3& ground) const;
   bool ever_had_one() const { return ever_had_one_; }
   bool has_unconfirmed_steps() const { return !slopes_.empty(); }
-  void dismiss(const Vec3& lead) { dismissed_.push_back(lead); }
+  // It has looked at the lead from near, and the camera has not confirmed it.
+  void dismiss(const Vec3& lead);
 
   // There is no way along the flight ahead.
   void abandon(const Vec3& ground);

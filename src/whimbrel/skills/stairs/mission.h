@@ -17,6 +17,8 @@ class Mission {
   Decision step(double time_s, const Pose& X_MB);
 
  private:
+  static constexpr double kHalfTurnRad = radians(185);  // It shows the lidar everything.
+
   enum class Stage {
     kFace,  // It holds its place and weaves: at the start, and before a lead.
     kSpin,
