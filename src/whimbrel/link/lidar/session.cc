@@ -86,7 +86,7 @@ std::optional<Bytes> Session::ask(Request request, const Bytes& payload, std::op
       const size_t size = word & 0x3FFFFFFF;
       if (rest[0] != 0xA5 || rest[1] != 0x5A || word >> 30 != (answer_type ? 0U : 1U)) continue;
       if (!answer_type) {
-        const Bytes type = {rest[6]};
+        Bytes type = {rest[6]};
         received_.erase(received_.begin(), received_.begin() + static_cast<ptrdiff_t>(at + kDescriptorBytes));
         return type;
       }

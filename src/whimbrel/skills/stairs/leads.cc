@@ -119,7 +119,8 @@ void Leads::see(const Look& look_M, double ground_z_m) {
 }
 
 // Winding steps give no straight flight to fit, so the head also moves on with the vehicle itself.
-void Leads::pass_over(const Vec3& ground) {
+void Leads::pass_over(const Vec3& ground, bool is_black) {
+  if (!is_black) passed_.clear();
   if (passed_.empty() || (ground - passed_.back()).head<2>().norm() > 0.2) passed_.push_back(ground);
   if (flight_ahead(ground) && (flown_.empty() || (ground - flown_.back()).norm() > 0.4))
     flown_.push_back(ground);
@@ -134,8 +135,10 @@ bool Leads::leads_up(const Vec3& from, const Vec2& direction) const {
   if ((from - passed_.back()).norm() < 0.6 && way.z() > 0.15)
     return direction.dot(way.head<2>().normalized()) > 0.7;
   const Flight presumed{from, from + Vec3(direction.x(), direction.y(), 0.6)};
-  return std::ranges::any_of(looks_,
-                             [&](const Look& look) { return shows(look, presumed, options_.min_score, 7); });
+  return std::ranges::any_of(looks_, [&](const Look& look) {
+    const bool on_its_floor = look.X_WC.position.z() > from.z() + 0.3;
+    return on_its_floor && shows(look, presumed, options_.min_score, 7);
+  });
 }
 
 std::optional<Vec3> Leads::best(const Vec3& ground) const {

@@ -13,9 +13,10 @@ class Leads {
 
   void see(const Flight& flight, const Vec3& ground);
   void see(const Look& look_M, double ground_z_m);
-  void pass_over(const Vec3& ground);
+  void pass_over(const Vec3& ground, bool is_black);
 
-  // Whether a box lies just above this point, or the ground has been rising in this direction and ends here.
+  // Whether a box lies just above this point, or black ground has been rising in this direction and ends
+  // here.
   bool leads_up(const Vec3& from, const Vec2& direction) const;
 
   double sense() const { return sense_; }  // 1 on the way up, and -1 on the way down.
@@ -58,7 +59,7 @@ class Leads {
   std::vector<Flight> slopes_;
   std::deque<Look> looks_;
   std::vector<Sighting> sightings_;
-  std::deque<Vec3> passed_;  // The last metre of ground.
+  std::deque<Vec3> passed_;  // The last metre of black ground.
   std::vector<Vec3> flown_;  // The steps that it has passed over.
   std::vector<Vec3> dismissed_;
   std::vector<Vec3> abandoned_;

@@ -43,7 +43,7 @@ void Mission::see(const Sweep& sweep, double ground_z_m) {
                                trace_ground(sweep, ground_z_m, -1, expected)};
   ground_ = {sweep.origin.x(), sweep.origin.y(), ground_z_m};
   map_.add(sweep, profiles);
-  leads_.pass_over(ground_);
+  leads_.pass_over(ground_, !ground_below(sweep));
   for (const Profile& profile : profiles) {
     for (const Flight& flight : profile.flights) leads_.see(flight, ground_);
   }

@@ -105,8 +105,9 @@ bool cross_silence(std::span<const Return> returns, const Vec3& eye, const Vec2&
     path.push_back(*end);
     return true;
   }
-  // Whatever is silent there is too low to fly into.
-  const bool low = to_rad < radians(62) && last.out_m < kCliffSeenM && width > 2;
+  // Whatever is silent there is too low to fly into. At the top of a climb, it is a landing.
+  const bool climbed = last.point.z() > path.front().point.z() + 0.1;
+  const bool low = to_rad < radians(climbed ? 80 : 62) && last.out_m < kCliffSeenM && width > 2;
   if (!rises && !stands_on_black && !low) return false;
   // As far as the silent beams would meet such ground.
   const double slope = rises ? kUsualSlope : 0;
