@@ -24,7 +24,7 @@ Table events(const LoggedFlight& flight) {
   return table;
 }
 
-Plot class_plot(const LoggedFlight& flight) {
+Plot class_plot(const LoggedFlight& flight, int leg) {
   std::map<std::string, Series> by_class;
   const auto note = [&](const std::string& name, double time_s, float probability, Series::Style style) {
     Series& series = by_class.try_emplace(name, Series{.name = name, .style = style}).first->second;
@@ -32,13 +32,17 @@ Plot class_plot(const LoggedFlight& flight) {
     series.y.push_back(probability);
   };
   for (const auto& choice : flight.choices) {
+    if (choice.leg != leg && leg > 0) continue;
     for (const auto& [name, probability] : choice.classes) {
       note(name, choice.time_s, probability, Series::Style::kLine);
     }
+    // Their names may hold measurements, so they share one series.
     for (const auto& seen : choice.boxes)
-      note(seen.name + " box", choice.time_s, seen.score, Series::Style::kPoints);
+      note("detections", choice.time_s, seen.score, Series::Style::kPoints);
   }
-  Plot plot{.title = "What the model saw", .x_label = "Time, s", .y_label = "Probability"};
+  Plot plot{.title = in_leg(leg_names(flight.header), leg, "What the model saw"),
+            .x_label = "Time, s",
+            .y_label = "Probability"};
   for (auto& named : by_class) plot.series.push_back(std::move(named.second));
   return plot;
 }
@@ -94,7 +98,10 @@ Section estimated_path_section(const LoggedFlight& flight, const Goal& goal) {
 
 std::vector<Section> decision_sections(const LoggedFlight& flight) {
   Section seen{.heading = "Camera"};
-  if (Plot plot = class_plot(flight); !plot.series.empty()) seen.figures.emplace_back(std::move(plot));
+  const auto legs = static_cast<int>(leg_names(flight.header).size());
+  for (int leg = std::min(legs, 1); leg <= legs; ++leg) {
+    if (Plot plot = class_plot(flight, leg); !plot.series.empty()) seen.figures.emplace_back(std::move(plot));
+  }
   if (Gallery gallery = pictures(flight); !gallery.pictures.empty())
     seen.figures.emplace_back(std::move(gallery));
   std::vector<Section> sections;
