@@ -67,7 +67,7 @@ TEST(DetectorRecipes, AreThePublishedNetworks) {
   const Network tiny = network_of("detect-yolov3-tiny");
   // Darknet's yolov3-tiny.weights has 35,434,956 bytes, of which 20 are its header.
   EXPECT_EQ(tiny.weight_count(), (35'434'956U - 20) / 4);
-  EXPECT_EQ(tiny.shape_of(tiny.outputs.at("large")), (Shape{255, 13, 13}));
+  EXPECT_EQ(tiny.shape_of(tiny.outputs.at("large")), (Dimensions{255, 13, 13}));
   EXPECT_EQ(convolutions(network_of("detect-paper")), convolutions(tiny) + 1);
 }
 

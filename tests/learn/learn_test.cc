@@ -14,7 +14,7 @@ using testing::ElementsAre;
 using testing::FloatNear;
 using testing::HasSubstr;
 
-Network network_of(const std::string& layers, const Shape& input, int outputs = 3) {
+Network network_of(const std::string& layers, const Dimensions& input, int outputs = 3) {
   return Network::parse(Config::parse("outputs: [out]\nlayers: [" + layers + "]", "net.yaml"), input,
                         outputs);
 }
@@ -105,12 +105,12 @@ TEST(Loss, GradientsMatchFiniteDifferences) {
                                .label_smoothing = 0.1,
                                .depth = {.weight = 2, .near_weight = 3, .too_far_weight = 1.5}};
   expect_true_gradient({0.3, -1, 2, 5, 0, 1}, 6, [&](std::vector<float>& logits) {
-    Tally tally(3);
+    LossTally tally(3);
     class_loss(settings, std::vector<float>{1, 2, 0.5}, std::vector{1, 2}, logits, tally);
     return tally.loss;
   });
   expect_true_gradient({2, 0, 5, 1, 0, 0, 0, 0}, 4, [&](std::vector<float>& maps) {
-    Tally tally;
+    LossTally tally;
     depth_loss(settings.depth, std::vector<float>{1, 1, 4, NAN}, 4, maps, tally);
     return tally.loss;
   });
@@ -118,14 +118,14 @@ TEST(Loss, GradientsMatchFiniteDifferences) {
 
 TEST(Loss, TheScaleSettlesAtTheError) {
   std::vector<float> maps = {1.5, 1.5, std::log(0.45F), std::log(0.55F)};
-  Tally tally;
+  LossTally tally;
   depth_loss({}, std::vector<float>{1, 1}, 2, maps, tally);
   EXPECT_LT(maps[2], 0);
   EXPECT_GT(maps[3], 0);
 }
 
-TEST(Tally, BalancedAccuracyIgnoresAbsentClasses) {
-  Tally tally;
+TEST(LossTally, BalancedAccuracyIgnoresAbsentClasses) {
+  LossTally tally;
   tally.confusion = {{8, 0, 0}, {1, 1, 0}, {0, 0, 0}};
   EXPECT_DOUBLE_EQ(tally.metrics().accuracy, 0.9);
   EXPECT_DOUBLE_EQ(tally.metrics().balanced_accuracy, 0.75);

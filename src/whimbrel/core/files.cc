@@ -55,7 +55,7 @@ fs::path program_folder() {
   Dl_info symbol;
   link_map* object = nullptr;
   dladdr1(&kHere, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
-  const fs::path own = fs::canonical(*object->l_name != 0 ? object->l_name : "/proc/self/exe").parent_path();
+  fs::path own = fs::canonical(*object->l_name != 0 ? object->l_name : "/proc/self/exe").parent_path();
   for (fs::path prefix = own; prefix.has_relative_path(); prefix = prefix.parent_path()) {
     if (fs::is_directory(prefix / "share" / "whimbrel")) return prefix / "bin";
   }

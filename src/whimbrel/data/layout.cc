@@ -56,7 +56,7 @@ DatasetDescription read_description(const fs::path& file) {
 
 std::optional<DatasetDescription> finished_description(const fs::path& folder) {
   if (!fs::exists(folder / kDescriptionFile)) return std::nullopt;
-  const DatasetDescription description = read_description(folder / kDescriptionFile);
+  DatasetDescription description = read_description(folder / kDescriptionFile);
   if (!fs::exists(folder / kManifestFile))
     throw InputError("{} is unfinished; run the same `collect` again to resume it", folder.string());
   return description;

@@ -47,9 +47,9 @@ bool visibly_apart(const Pose& a, const Pose& b) {
 }
 
 void drop_if_stale(std::optional<Range>& range, double now_s) {
-  if (range &&
-      !(range->distance_m >= 0 && is_sane(range->X_WB) && is_recent(range->time_s, now_s, kOldestReading_s)))
-    range.reset();
+  const bool usable = range && range->distance_m >= 0 && is_sane(range->X_WB) &&
+                      is_recent(range->time_s, now_s, kOldestReading_s);
+  if (!usable) range.reset();
 }
 
 std::optional<std::string> check_lidar(const Observation& observation) {

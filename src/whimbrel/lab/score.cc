@@ -62,13 +62,13 @@ ClassMatch match_classes(const Classifier& model, const std::vector<std::string>
 
 struct Outcome {
   Score::Item item;
-  Tally depth;
+  LossTally depth;
   std::string error;
 };
 
-Tally compare_depths(const cv::Mat_<float>& log_predicted, const cv::Mat_<float>& true_m,
+LossTally compare_depths(const cv::Mat_<float>& log_predicted, const cv::Mat_<float>& true_m,
                      const DepthLoss& range) {
-  Tally tally;
+  LossTally tally;
   for (int cell = 0; cell < static_cast<int>(true_m.total()); ++cell) {
     if (std::isnan(true_m(cell))) continue;
     tally.depth_error += std::abs(log_predicted(cell) - range.log_in_range(true_m(cell)));
@@ -146,7 +146,7 @@ Score score_split(const Classifier& model, const Dataset& dataset, std::string s
     }
   });
 
-  Tally tally(score.classes.size());
+  LossTally tally(score.classes.size());
   std::vector<std::string> errors;
   for (const Outcome& outcome : outcomes) {
     if (!outcome.error.empty()) {

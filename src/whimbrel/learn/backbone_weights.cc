@@ -42,7 +42,7 @@ struct Safetensors {
   }
 
   // False unless there is an array of this name and shape, of finite floating-point numbers.
-  bool read(const std::string& name, const Shape& shape, std::span<float> values) const {
+  bool read(const std::string& name, const Dimensions& shape, std::span<float> values) const {
     const Json entry = header.value(name, Json::object());
     if (entry.value("shape", Json()) != Json(shape)) return false;
     const std::map<Json, int> depths = {{"F64", CV_64F}, {"F32", CV_32F}, {"F16", CV_16F}, {"BF16", CV_16U}};

@@ -126,8 +126,8 @@ class Classification : public Lesson {
     return shard;
   }
 
-  Tally judge(const Labels& labels, const Outputs& outputs) const {
-    Tally tally(class_weights_.size());
+  LossTally judge(const Labels& labels, const Outputs& outputs) const {
+    LossTally tally(class_weights_.size());
     class_loss(settings_, class_weights_, labels.classes, outputs.at("classes"), tally);
     if (outputs.contains("depth"))
       depth_loss(settings_.depth, labels.log_depths, depth_grid_.area(), outputs.at("depth"), tally);

@@ -26,7 +26,7 @@ std::string activation_of(const Layer& layer) {
 
 }  // namespace
 
-Shape Layer::map_shape() const {
+Dimensions Layer::map_shape() const {
   if (shape().size() != 3) config.fail("this layer needs a map, and its input is a vector");
   return shape();
 }
@@ -40,7 +40,8 @@ int Layer::size(const std::string& key) const {
   return lower_case(config[key].text()) == "outputs" ? output_count : config[key].integer(1, kMostChannels);
 }
 
-int Layer::parameter(const std::string& suffix, const Shape& of, Role role, float mean, float deviation) {
+int Layer::parameter(const std::string& suffix, const Dimensions& of, Role role, float mean,
+                     float deviation) {
   network.parameters.push_back({name + "." + suffix, of, role, mean, deviation, network.weight_count()});
   return static_cast<int>(network.parameters.size()) - 1;
 }
@@ -58,7 +59,7 @@ void activate(Layer& layer) {
 }
 
 void emit_batch_norm(Layer& layer) {
-  const Shape channels = {layer.shape()[0]};
+  const Dimensions channels = {layer.shape()[0]};
   layer.emit({.op = Op::kBatchNorm,
               .parameters = {layer.parameter("gain", channels, Role::kOffset, 1),
                              layer.parameter("bias", channels, Role::kOffset),
@@ -67,10 +68,10 @@ void emit_batch_norm(Layer& layer) {
               .shape = layer.shape()});
 }
 
-void emit_weighted(Layer& layer, Node node, const Shape& weight_shape) {
+void emit_weighted(Layer& layer, Node node, const Dimensions& weight_shape) {
   const bool batch_norm = layer.config["batch_norm"] && layer.config["batch_norm"].boolean();
   const bool is_head = !batch_norm && activation_of(layer) == "none";
-  const Shape channels = {weight_shape[0]};
+  const Dimensions channels = {weight_shape[0]};
   const auto fan_in = static_cast<float>(element_count(weight_shape)) / static_cast<float>(channels[0]);
   node.parameters = {layer.parameter("weight", weight_shape, is_head ? Role::kHead : Role::kHidden, 0,
                                      (is_head ? 0.3F : 1) / std::sqrt(fan_in))};

@@ -11,14 +11,14 @@ inline constexpr int kMostChannels = 65'536;
 
 // One layer while it is built. Each node that it emits reads the one before.
 struct Layer {
-  Shape shape() const { return network.shape_of(values.front()); }
-  Shape map_shape() const;  // Throws InputError for a vector.
+  Dimensions shape() const { return network.shape_of(values.front()); }
+  Dimensions map_shape() const;  // Throws InputError for a vector.
 
   // The layer's own settings.
   int integer(const std::string& key, int value, int most) const;
   int size(const std::string& key) const;
 
-  int parameter(const std::string& suffix, const Shape& of, Parameter::Role role, float mean = 0,
+  int parameter(const std::string& suffix, const Dimensions& of, Parameter::Role role, float mean = 0,
                 float deviation = 0);
   void emit(Node node);
 
@@ -35,6 +35,6 @@ void activate(Layer& layer);
 void emit_batch_norm(Layer& layer);
 
 // What convolutions and linear layers share: a weight, then a bias or batch norm, then an activation.
-void emit_weighted(Layer& layer, Node node, const Shape& weight_shape);
+void emit_weighted(Layer& layer, Node node, const Dimensions& weight_shape);
 
 }  // namespace whimbrel

@@ -12,8 +12,8 @@ namespace {
 using Op = Node::Op;
 using Role = Parameter::Role;
 
-Shape after_window(const Layer& layer, const Node& node, int64_t channels) {
-  const Shape in = layer.map_shape();
+Dimensions after_window(const Layer& layer, const Node& node, int64_t channels) {
+  const Dimensions in = layer.map_shape();
   const int64_t lost = node.dilation * (node.kernel - 1) + 1 - 2 * node.padding - node.end_padding;
   if (in[1] < lost || in[2] < lost) {
     layer.config.fail(fmt::format(
@@ -76,10 +76,10 @@ void dropout(Layer& layer) {
 template <Op kCombine>
 void combine(Layer& layer) {
   const int first = layer.values[0];
-  const Shape shape = layer.shape();
-  const Shape per_channel = {shape[0], 1, 1};
+  const Dimensions shape = layer.shape();
+  const Dimensions per_channel = {shape[0], 1, 1};
   layer.values = {layer.values[1]};
-  if (shape.size() == 3 && layer.shape() == Shape{shape[0]})
+  if (shape.size() == 3 && layer.shape() == Dimensions{shape[0]})
     layer.emit({.op = Op::kReshape, .shape = per_channel});
   if (layer.shape() != shape && (shape.size() != 3 || layer.shape() != per_channel)) {
     layer.config.fail(
@@ -93,8 +93,8 @@ void combine(Layer& layer) {
 }
 
 void concat(Layer& layer) {
-  Shape shape = layer.shape();
-  const Shape other = layer.network.shape_of(layer.values[1]);
+  Dimensions shape = layer.shape();
+  const Dimensions other = layer.network.shape_of(layer.values[1]);
   if (!std::equal(shape.begin() + 1, shape.end(), other.begin() + 1, other.end())) {
     layer.config.fail(fmt::format("cannot join {} and {}; they may differ only in channels", shape, other));
   }
@@ -104,7 +104,7 @@ void concat(Layer& layer) {
 
 template <Op kEnlarge>
 void enlarge(Layer& layer) {
-  const Shape in = layer.map_shape();
+  const Dimensions in = layer.map_shape();
   const int factor = layer.integer("factor", 2, 16);
   const int channels_per_cell = kEnlarge == Op::kDepthToSpace ? factor * factor : 1;
   if (in[0] % channels_per_cell != 0)
@@ -123,7 +123,7 @@ void position_bias(Layer& layer) {
 void standardise(Layer& layer) { layer.emit({.op = Op::kStandardise, .shape = layer.map_shape()}); }
 
 void even_contrast(Layer& layer) {
-  const Shape in = layer.map_shape();
+  const Dimensions in = layer.map_shape();
   if (!layer.network.parameters.empty() || in[0] != local_contrast::kChannels) {
     layer.config.fail("this layer works on the image; put it before any layer with weights");
   }

@@ -23,7 +23,7 @@ struct Shard {
   std::vector<uint8_t> pixels;  // [sample][row][column][RGB]
 
   // Tallies the loss, summed over the samples, and replaces the outputs by that sum's gradient.
-  std::function<Tally(const Outputs&)> judge;
+  std::function<LossTally(const Outputs&)> judge;
 };
 
 // Any number of threads may call it at once.
@@ -51,7 +51,7 @@ class Lesson {
   virtual Shard validation_shard(std::span<const int> indices) const = 0;
 
   // Of the sum of many shards' tallies.
-  virtual Metrics metrics(const Tally& tally) const { return tally.metrics(); }
+  virtual Metrics metrics(const LossTally& tally) const { return tally.metrics(); }
 };
 
 }  // namespace whimbrel

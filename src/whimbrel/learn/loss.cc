@@ -6,7 +6,7 @@
 namespace whimbrel {
 
 void class_loss(const TrainSettings& settings, std::span<const float> class_weights,
-                std::span<const int> labels, std::span<float> logits, Tally& tally) {
+                std::span<const int> labels, std::span<float> logits, LossTally& tally) {
   const size_t count = class_weights.size();
   const double smoothing = settings.label_smoothing;
   for (size_t sample = 0; sample < labels.size(); ++sample) {
@@ -28,7 +28,7 @@ void class_loss(const TrainSettings& settings, std::span<const float> class_weig
 }
 
 void depth_loss(const DepthLoss& settings, std::span<const float> log_depths, size_t cells,
-                std::span<float> maps, Tally& tally) {
+                std::span<float> maps, LossTally& tally) {
   // The scale follows the error and never the reverse, or the network would give up on thin and near things.
   // It is left out of the reported loss.
   constexpr float kScaleWeight = 0.1F;
@@ -60,7 +60,7 @@ void depth_loss(const DepthLoss& settings, std::span<const float> log_depths, si
 }
 
 void value_loss(std::span<const ValueColumn> columns, std::span<const float> labels, std::span<float> values,
-                Tally& tally) {
+                LossTally& tally) {
   for (size_t i = 0; i < labels.size(); ++i) {
     const ValueColumn& column = columns[i % columns.size()];
     const double value = values[i];

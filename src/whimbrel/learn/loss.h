@@ -14,14 +14,14 @@ namespace whimbrel {
 
 // Weighted cross-entropy. `logits` is [sample][class].
 void class_loss(const TrainSettings& settings, std::span<const float> class_weights,
-                std::span<const int> labels, std::span<float> logits, Tally& tally);
+                std::span<const int> labels, std::span<float> logits, LossTally& tally);
 
 // `log_depths` is [sample][cell], with NaN for unknown. `maps` is [sample][log depth, log scale][cell].
 void depth_loss(const DepthLoss& settings, std::span<const float> log_depths, size_t cells,
-                std::span<float> maps, Tally& tally);
+                std::span<float> maps, LossTally& tally);
 
 // Huber's loss or cross-entropy, by column. Both arrays are [sample][column]; a NaN label is unknown.
 void value_loss(std::span<const ValueColumn> columns, std::span<const float> labels, std::span<float> values,
-                Tally& tally);
+                LossTally& tally);
 
 }  // namespace whimbrel

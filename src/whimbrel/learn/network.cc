@@ -54,11 +54,11 @@ std::vector<Wiring> wire(const std::vector<Config>& layers) {
 
 }  // namespace
 
-int64_t element_count(const Shape& shape) {
+int64_t element_count(const Dimensions& shape) {
   return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
 }
 
-Network Network::parse(const Config& config, const Shape& input, int output_count) {
+Network Network::parse(const Config& config, const Dimensions& input, int output_count) {
   config.allow_keys({"backbone", "weights", "layers", "outputs"});
   std::vector<Config> layers = config["layers"].items();
   if (layers.empty() || layers.size() > kMostLayers)

@@ -14,9 +14,9 @@
 namespace whimbrel {
 
 // Of one sample: {channels, height, width} or {features}.
-using Shape = std::vector<int64_t>;
+using Dimensions = std::vector<int64_t>;
 
-int64_t element_count(const Shape& shape);
+int64_t element_count(const Dimensions& shape);
 
 // An array of weights, named LAYER.weight, LAYER.bias and so on, and laid out as in PyTorch and ONNX:
 // a linear layer's weight is {outputs, inputs}, row by row.
@@ -28,7 +28,7 @@ struct Parameter {
     kStatistic,  // Batch norm's running mean and variance.
   };
   std::string name;
-  Shape shape;
+  Dimensions shape;
   Role role = Role::kOffset;
   float initial_mean = 0;
   float initial_deviation = 0;
@@ -44,7 +44,7 @@ using Weights = std::vector<float>;
 constexpr float kStandardiseEpsilon = 4e-3F;
 
 constexpr float kBatchNormEpsilon = 1e-5F;  // ONNX's default.
-constexpr float kLeakySlope = 0.1F;  // As in Darknet.
+constexpr float kLeakySlope = 0.1F;         // As in Darknet.
 
 struct Node {
   enum class Op {
@@ -76,7 +76,7 @@ struct Node {
   std::string name;             // Of the value that it makes.
   std::vector<int> inputs;      // Values: 0 is the network's input, and node i makes value i + 1.
   std::vector<int> parameters;  // Further operands, from Network::parameters.
-  Shape shape;
+  Dimensions shape;
   int kernel = 1;
   int stride = 1;  // Also the factor of kResize and kDepthToSpace.
   int padding = 0;
@@ -95,9 +95,9 @@ struct Network {
   //     - {name: hidden, type: linear, units: 64, activation: tanh}
   //     - {name: action, type: linear, units: outputs}
   //   outputs: [action]
-  static Network parse(const Config& config, const Shape& input, int output_count);
+  static Network parse(const Config& config, const Dimensions& input, int output_count);
 
-  const Shape& shape_of(int value) const { return value == 0 ? input : nodes[value - 1].shape; }
+  const Dimensions& shape_of(int value) const { return value == 0 ? input : nodes[value - 1].shape; }
   size_t weight_count() const;
   int64_t multiply_adds() const;
 
@@ -111,7 +111,7 @@ struct Network {
   // The part of `weights` that holds the named parameter.
   std::span<float> slice(Weights& weights, const std::string& name) const;
 
-  Shape input;
+  Dimensions input;
   std::vector<Node> nodes;
   std::vector<Parameter> parameters;
   std::map<std::string, int> outputs;  // Values, by the name of their layer.

@@ -14,7 +14,8 @@ using Tensor = onnx::TensorProto;
 constexpr int kIrVersion = 8;
 constexpr int kOperatorSet = 17;
 
-void declare(onnx::ValueInfoProto& port, const std::string& name, Tensor::DataType type, const Shape& shape) {
+void declare(onnx::ValueInfoProto& port, const std::string& name, Tensor::DataType type,
+             const Dimensions& shape) {
   port.set_name(name);
   auto& tensor = *port.mutable_type()->mutable_tensor_type();
   tensor.set_elem_type(type);
@@ -23,7 +24,8 @@ void declare(onnx::ValueInfoProto& port, const std::string& name, Tensor::DataTy
 }
 
 // Returns the name of the normalised input.
-std::string write_input(const GraphWriter& graph, const Shape& shape, const Normalisation& normalisation) {
+std::string write_input(const GraphWriter& graph, const Dimensions& shape,
+                        const Normalisation& normalisation) {
   std::string raw = "input";
   if (shape.size() == 3) {
     declare(*graph.proto.add_input(), raw, Tensor::UINT8, {shape[1], shape[2], shape[0]});
@@ -81,7 +83,7 @@ StoredModel read_onnx(const std::string& name_or_path) {
     throw InputError("{} is not an ONNX file", checked.path().string());
   StoredModel stored{.info = checked.info()};
   for (const Tensor& tensor : model.graph().initializer()) {
-    const Shape shape(tensor.dims().begin(), tensor.dims().end());
+    const Dimensions shape(tensor.dims().begin(), tensor.dims().end());
     const std::string& bytes = tensor.raw_data();
     if (tensor.data_type() != Tensor::FLOAT || bytes.size() != sizeof(float) * element_count(shape)) continue;
     std::vector<float> values(element_count(shape));

@@ -28,7 +28,7 @@ std::string to_onnx(const Network& network, const Weights& weights, const Normal
 // What to_onnx stored, to go on training from.
 struct StoredModel {
   struct Array {
-    Shape shape;
+    Dimensions shape;
     std::vector<float> values;
   };
   ModelInfo info;

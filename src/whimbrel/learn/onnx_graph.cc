@@ -9,9 +9,9 @@ using Op = Node::Op;
 
 NodeWriter windowed(const NodeWriter& writer, const Node& node) {
   const int end = node.padding + node.end_padding;
-  return writer.set("kernel_shape", Shape(2, node.kernel))
-      .set("strides", Shape(2, node.stride))
-      .set("pads", Shape{node.padding, node.padding, end, end});
+  return writer.set("kernel_shape", Dimensions(2, node.kernel))
+      .set("strides", Dimensions(2, node.stride))
+      .set("pads", Dimensions{node.padding, node.padding, end, end});
 }
 
 std::string scalar(const GraphWriter& graph, const std::string& name, float value) {
@@ -30,7 +30,7 @@ NodeWriter with_alpha(const NodeWriter& writer, float alpha) {
   return writer;
 }
 
-NodeWriter write_reshape(const GraphWriter& graph, const std::string& input, Shape shape,
+NodeWriter write_reshape(const GraphWriter& graph, const std::string& input, Dimensions shape,
                          const std::string& output) {
   shape.insert(shape.begin(), -1);
   return graph.node("Reshape", {input, graph.constant<int64_t>(output + "/shape", shape)}, output);
@@ -76,7 +76,7 @@ NodeWriter write_local_contrast(const GraphWriter& graph, const std::string& inp
   const std::string square = block_means(binary("Mul", input, input));
   const std::string variances = binary("Sub", square, binary("Mul", mean, mean));
   const std::string variance =
-      graph.node("ReduceMean", {variances}, fresh()).set("axes", Shape{1}).proto.name();
+      graph.node("ReduceMean", {variances}, fresh()).set("axes", Dimensions{1}).proto.name();
   const std::string floored = binary("Add", variance, number(kVarianceFloor));
   const std::string power = binary("Pow", floored, number(kPower));
   const std::string gain = binary("Mul", power, number(kDetailGain));
@@ -91,7 +91,7 @@ NodeWriter write_node(const GraphWriter& graph, const Node& node, const std::vec
   switch (node.op) {
     case Op::kConv:
       return windowed(write("Conv"), node)
-          .set("dilations", Shape(2, node.dilation))
+          .set("dilations", Dimensions(2, node.dilation))
           .set("group", node.groups);
     case Op::kBatchNorm:
       return write("BatchNormalization");

@@ -14,7 +14,7 @@ struct NodeWriter {
     attribute(name, onnx::AttributeProto::INT).set_i(value);
     return *this;
   }
-  const NodeWriter& set(const char* name, const Shape& values) const {
+  const NodeWriter& set(const char* name, const Dimensions& values) const {
     attribute(name, onnx::AttributeProto::INTS).mutable_ints()->Assign(values.begin(), values.end());
     return *this;
   }
@@ -44,11 +44,11 @@ struct GraphWriter {
 
   template <class Element>
   std::string constant(const std::string& name, std::span<const Element> values,
-                       const Shape& shape = {}) const {
+                       const Dimensions& shape = {}) const {
     onnx::TensorProto& added = *proto.add_initializer();
     added.set_name(name);
     added.set_data_type(std::is_same_v<Element, float> ? onnx::TensorProto::FLOAT : onnx::TensorProto::INT64);
-    for (const int64_t size : shape.empty() ? Shape{std::ssize(values)} : shape) added.add_dims(size);
+    for (const int64_t size : shape.empty() ? Dimensions{std::ssize(values)} : shape) added.add_dims(size);
     added.set_raw_data(values.data(), values.size_bytes());
     return name;
   }

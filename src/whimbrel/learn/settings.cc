@@ -76,16 +76,16 @@ Network image_network_of(const Config& recipe, int class_count) {
   const Config outputs = recipe["network"]["outputs"];
   if (!network.outputs.contains("classes")) outputs.fail("one output must be a layer named 'classes'");
   for (const auto& [name, value] : network.outputs) {
-    const Shape& shape = network.shape_of(value);
+    const Dimensions& shape = network.shape_of(value);
     if (name == "classes") {
-      if (shape == Shape{class_count}) continue;
+      if (shape == Dimensions{class_count}) continue;
       outputs.fail(
           fmt::format("'classes' has the shape {} for {} classes; make it linear, with 'units: outputs'",
                       shape, class_count));
     }
     if (name == "values") {
       const auto count = std::ssize(ValueColumn::parse(recipe["train"]["values"]));
-      if (shape == Shape{count}) continue;
+      if (shape == Dimensions{count}) continue;
       outputs.fail(fmt::format("'values' has the shape {}, and train.values lists {} columns", shape, count));
     }
     if (name != "depth")
@@ -98,7 +98,7 @@ Network image_network_of(const Config& recipe, int class_count) {
 
 cv::Size depth_grid_of(const Network& network) {
   if (!network.outputs.contains("depth")) return {};
-  const Shape& shape = network.shape_of(network.outputs.at("depth"));
+  const Dimensions& shape = network.shape_of(network.outputs.at("depth"));
   return {static_cast<int>(shape[2]), static_cast<int>(shape[1])};
 }
 

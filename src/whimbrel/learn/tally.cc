@@ -5,8 +5,8 @@
 
 namespace whimbrel {
 
-Tally& Tally::operator+=(const Tally& other) {
-  if (confusion.empty()) confusion = Tally(other.confusion.size()).confusion;
+LossTally& LossTally::operator+=(const LossTally& other) {
+  if (confusion.empty()) confusion = LossTally(other.confusion.size()).confusion;
   for (size_t truth = 0; truth < other.confusion.size(); ++truth) {
     std::ranges::transform(confusion[truth], other.confusion[truth], confusion[truth].begin(), std::plus());
   }
@@ -20,7 +20,7 @@ Tally& Tally::operator+=(const Tally& other) {
   return *this;
 }
 
-Metrics Tally::metrics() const {
+Metrics LossTally::metrics() const {
   double classified = 0;
   double right = 0;
   double recalls = 0;

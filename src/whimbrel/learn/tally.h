@@ -10,11 +10,11 @@
 namespace whimbrel {
 
 // Sums over samples, from which the metrics follow.
-struct Tally {
-  Tally() = default;
-  explicit Tally(size_t class_count) : confusion(class_count, std::vector<int>(class_count)) {}
+struct LossTally {
+  LossTally() = default;
+  explicit LossTally(size_t class_count) : confusion(class_count, std::vector<int>(class_count)) {}
 
-  Tally& operator+=(const Tally& other);
+  LossTally& operator+=(const LossTally& other);
   Metrics metrics() const;
 
   std::vector<std::vector<int>> confusion;  // [true class][predicted class]

@@ -46,8 +46,8 @@ struct Stored {
 // The layer by its definition, in doubles.
 Numbers convolve(const Network& network, const Numbers& x, const Numbers& weights) {
   const Node& node = network.nodes[0];
-  const Shape& in = network.input;
-  const Shape& out = node.shape;
+  const Dimensions& in = network.input;
+  const Dimensions& out = node.shape;
   const int64_t reads = in[0] / node.groups;
   Numbers z(kSamples * element_count(out));
   for (int64_t i = 0; i < std::ssize(z); ++i) {
@@ -118,7 +118,7 @@ double gradient_error(const Numbers& found, Numbers point, size_t begin, size_t 
   return relative_error(picked, expected);
 }
 
-void check(const std::string& layer, const Shape& input, bool in_bfloat16) {
+void check(const std::string& layer, const Dimensions& input, bool in_bfloat16) {
   SCOPED_TRACE(fmt::format("{}, bfloat16 {}", layer, in_bfloat16));
   const Network network = Network::parse(
       Config::parse("layers: [{name: a, type: conv, " + layer + "}]\noutputs: [a]", ""), input, 0);
@@ -126,13 +126,13 @@ void check(const std::string& layer, const Shape& input, bool in_bfloat16) {
   Weights weights = network.initial_weights(1);
   for (float& weight : std::span(weights).subspan(network.parameters[1].offset))
     weight = static_cast<float>(random.uniform(0.5, 3));
-  const auto drawn = [&](const Shape& shape) {
+  const auto drawn = [&](const Dimensions& shape) {
     Stored map(kSamples * element_count(shape), in_bfloat16);
     for (size_t i = 0; i < map.bytes.size() / map.width; ++i)
       map.set(i, static_cast<float>(random.normal(0.3, 1)));
     return map;
   };
-  const Shape& output = network.nodes[0].shape;
+  const Dimensions& output = network.nodes[0].shape;
   const Stored x = drawn(input);
   const Stored y_errors = drawn(output);
   Stored z = drawn(output);
@@ -169,7 +169,7 @@ void check(const std::string& layer, const Shape& input, bool in_bfloat16) {
 }
 
 TEST(Block, MatchesTheDefinitionAndItsSlopesOnEveryInstructionSet) {
-  const std::vector<std::pair<std::string, Shape>> layers = {
+  const std::vector<std::pair<std::string, Dimensions>> layers = {
       {"filters: 8, stride: 2, batch_norm: true, activation: relu", {3, 9, 7}},
       {"filters: 32, kernel: 4, stride: 4, batch_norm: true, activation: relu6", {3, 13, 10}},
       {"filters: 5, kernel: 1", {7, 17, 15}},

@@ -48,7 +48,7 @@ void TrainingOptions::declare(Arguments& arguments) {
 
 Config TrainingOptions::classify_recipe(const std::string& name, const std::string& init) const {
   const bool wants_small = lower_case(network_) == "small";
-  if (!init.empty() && !(network_.empty() && weights_.empty() && !side_px_))
+  if (!init.empty() && (!network_.empty() || !weights_.empty() || side_px_))
     throw InputError(
         "--init brings its own network, weights and size; leave out --network, --weights and --size");
   if (name != "default") return load_named(name);
@@ -57,7 +57,7 @@ Config TrainingOptions::classify_recipe(const std::string& name, const std::stri
     return load_named(Backbone::of(stored["network"]) ? kPretrainedRecipe : kSmallRecipe);
   }
   if (wants_small) return load_named(kSmallRecipe);
-  const Config pretrained = load_named(kPretrainedRecipe);
+  Config pretrained = load_named(kPretrainedRecipe);
   if (!network_.empty() || !weights_.empty() || !freeze_.empty()) return pretrained;
   try {
     if (const std::optional<Backbone> backbone = Backbone::of(pretrained["network"])) backbone->fetch();

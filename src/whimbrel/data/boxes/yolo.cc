@@ -97,6 +97,7 @@ BoxDataset read_yolo(const FileTree& tree, const fs::path& index_file) {
   const YoloIndex index = YoloIndex::read(tree, index_file);
   BoxDataset dataset{.has_names = !index.names.empty()};
   std::vector<int> labels;  // Two numbers may have one name.
+  labels.reserve(index.names.size());
   for (const std::string& name : index.names) labels.push_back(dataset.class_named(name));
   const auto read = [&](const fs::path& file) {
     std::vector<Detection> objects =

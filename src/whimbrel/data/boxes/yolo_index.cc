@@ -20,7 +20,7 @@ std::vector<std::string> filled_lines(const fs::path& file) {
 // shorter ends of the path are tried from `folder`, and only then the path as it leads out of there.
 std::optional<fs::path> locate(std::string text, const fs::path& folder) {
   std::ranges::replace(text, '\\', '/');
-  const fs::path path = fs::path(text).lexically_normal();
+  fs::path path = fs::path(text).lexically_normal();
   if (path.is_absolute() && fs::exists(path)) return path;
   std::vector<fs::path> guesses;
   for (auto first = path.begin(); first != path.end(); ++first) {

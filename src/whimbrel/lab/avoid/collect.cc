@@ -13,7 +13,7 @@
 namespace whimbrel::avoid {
 namespace {
 
-Sample sample_of(const View& view, cv::Mat rgb, int label) {
+Sample sample_of(const Viewpoint& view, cv::Mat rgb, int label) {
   return {.rgb = std::move(rgb),
           .label = label,
           .light = view.light,
@@ -22,7 +22,7 @@ Sample sample_of(const View& view, cv::Mat rgb, int label) {
 }
 
 // The study's two pools: each box that is seen well, and for each a random patch that holds next to no box.
-void add_crops(const Plan& plan, const View& view, Random random, std::vector<Sample>& samples) {
+void add_crops(const Plan& plan, const Viewpoint& view, Random random, std::vector<Sample>& samples) {
   const BoxRules seen_well{static_cast<float>(view.rgb.rows) / 12, 0.6F};
   for (const Detection& object : labels_of(view.boxes, seen_well)) {
     samples.push_back(sample_of(view, grey_crop(view.rgb, object.box, plan.input_size), 1));
@@ -40,7 +40,7 @@ void add_crops(const Plan& plan, const View& view, Random random, std::vector<Sa
 void add_samples(const Plan& plan, const Stage& stage, const Random& random, std::vector<Sample>& samples) {
   if (plan.samples == Plan::Samples::kCrops)
     return add_crops(plan, stage.grid_view(random), random.fork("crops"), samples);
-  const View view = stage.any_view(random);
+  const Viewpoint view = stage.any_view(random);
   if (plan.samples == Plan::Samples::kEnvironments) {
     const std::string name = environment_of(stage.kind(), view.light);
     const auto label = std::ranges::find(plan.classes, name) - plan.classes.begin();

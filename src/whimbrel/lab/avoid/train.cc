@@ -82,7 +82,7 @@ Summary score_seeing(const Model& model, uint64_t seed, int frames, const fs::pa
     const Random stream = evaluation_stream(seed, first / kFramesPerWorld);
     const Stage stage(rules, first / kFramesPerWorld, stream);
     for (int i = first; i < std::min(frames, first + kFramesPerWorld); ++i) {
-      const View view = stage.any_view(stream.fork("view", i));
+      const Viewpoint view = stage.any_view(stream.fork("view", i));
       images[i] = {labels_of(view.boxes, rules.labels()), look(model, view.rgb, stream.fork("boxes", i)),
                    crowds_of(view.boxes, rules.labels())};
     }

@@ -62,7 +62,7 @@ Vec3 Stage::any_point(Random& random) const {
   return {x, y, random.uniform(0.4, 2.2)};
 }
 
-View Stage::any_view(const Random& stream) const {
+Viewpoint Stage::any_view(const Random& stream) const {
   Random random = stream.fork("pose");
   const bool on_course = !course_.barriers.empty();
   const bool aimed = !on_course && !boxes_W_.empty() && random.chance(0.85);
@@ -94,7 +94,7 @@ View Stage::any_view(const Random& stream) const {
   return take(X_WC, fov_rad, stream.fork("frame"));
 }
 
-View Stage::grid_view(const Random& stream) const {
+Viewpoint Stage::grid_view(const Random& stream) const {
   constexpr std::array kHeightsM = {0.6, 1.2, 1.8};
   Random random = stream.fork("pose");
   Vec3 eye_W;
@@ -107,10 +107,10 @@ View Stage::grid_view(const Random& stream) const {
   return take({eye_W, facing(way_W)}, rules_.lens.horizontal_fov_rad, stream.fork("frame"));
 }
 
-View Stage::take(const Pose& X_WC, double fov_rad, Random random) const {
+Viewpoint Stage::take(const Pose& X_WC, double fov_rad, Random random) const {
   static const std::array<std::string, 10> kLights = {"day",      "day",  "day",   "day",   "overcast",
                                                       "overcast", "dusk", "night", "night", "glare"};
-  View view{.X_WC = X_WC, .light = rules_.light.empty() ? random.pick(kLights) : rules_.light};
+  Viewpoint view{.X_WC = X_WC, .light = rules_.light.empty() ? random.pick(kLights) : rules_.light};
   Light light = generate_light(view.light, scene_.world(), X_WC.position, X_WC * Vec3(15, 0, 0),
                                random.fork("light"), rules_.photos);
   // Any real scene beyond the fence, not only an open sky, shows what is not a box.

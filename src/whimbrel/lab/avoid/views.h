@@ -21,7 +21,7 @@ struct ViewRules {
   BoxRules labels() const { return {static_cast<float>(lens.width) / 32, 1.F / 3}; }
 };
 
-struct View {
+struct Viewpoint {
   cv::Mat rgb;
   std::vector<ObjectBox> boxes;  // All that show, however little.
   Pose X_WC;
@@ -38,17 +38,17 @@ class Stage {
 
   // On a course, as a vehicle might see it. Elsewhere, mostly as a person would photograph a box: from
   // nearby, often from above, and through any lens.
-  View any_view(const Random& random) const;
+  Viewpoint any_view(const Random& random) const;
 
   // The study's: from a crossing of a one-metre grid on the floor, at one of three heights, facing a box.
-  View grid_view(const Random& random) const;
+  Viewpoint grid_view(const Random& random) const;
 
  private:
   Stage(const ViewRules& rules, Room room);
 
   bool is_free(const Vec3& point_W) const;
   Vec3 any_point(Random& random) const;
-  View take(const Pose& X_WC, double fov_rad, Random random) const;
+  Viewpoint take(const Pose& X_WC, double fov_rad, Random random) const;
 
   const ViewRules& rules_;
   Course course_;

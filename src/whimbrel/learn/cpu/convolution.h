@@ -11,9 +11,9 @@ namespace whimbrel::cpu {
 class Convolution {
  public:
   // All but grouped layers, of which only depthwise ones with a multiple of 16 channels.
-  static bool supports(const Node& node, const Shape& input);
+  static bool supports(const Node& node, const Dimensions& input);
 
-  Convolution(const Node& node, const Shape& input, bool in_bfloat16);
+  Convolution(const Node& node, const Dimensions& input, bool in_bfloat16);
 
   // Takes a copy of the kernel, in the forms that `forward` and, if asked, `input_errors` read.
   void load(std::span<const float> kernel, bool for_input_errors);

@@ -12,15 +12,15 @@ constexpr int kGroupRows = 192;
 
 }  // namespace
 
-bool Convolution::supports(const Node& node, const Shape& input) {
+bool Convolution::supports(const Node& node, const Dimensions& input) {
   if (node.op != Node::Op::kConv && node.op != Node::Op::kGemm) return false;
   return node.groups == 1 ||
          (node.groups == input[0] && node.groups == node.shape[0] && node.groups % kColumnMultiple == 0);
 }
 
-Convolution::Convolution(const Node& node, const Shape& input, bool in_bfloat16)
+Convolution::Convolution(const Node& node, const Dimensions& input, bool in_bfloat16)
     : in_bfloat16_(in_bfloat16), element_bytes_(in_bfloat16 ? 2 : 4), depthwise_(node.groups > 1) {
-  const auto grid_of = [](const Shape& shape) {
+  const auto grid_of = [](const Dimensions& shape) {
     const bool is_map = shape.size() == 3;
     return Grid{static_cast<int>(shape[0]), static_cast<int>(is_map ? shape[1] : 1),
                 static_cast<int>(is_map ? shape[2] : 1)};

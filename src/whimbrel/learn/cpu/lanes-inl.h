@@ -22,6 +22,13 @@ inline constexpr int kLanes = hn::MaxLanes(kFloats);
 // Float where the target has no bfloat16, which is then never asked for, to save compiling it.
 using Narrow = std::conditional_t<HWY_NATIVE_DOT_BF16, hwy::bfloat16_t, float>;
 
+// Calls `work` with a value of the elements' type.
+template <class Work>
+HWY_INLINE auto with_element(bool in_bfloat16, Work work) {
+  if (in_bfloat16) return work(Narrow{});
+  return work(float{});
+}
+
 template <class Element>
 HWY_INLINE Vector load(const std::byte* from, int count = kLanes) {
   const hn::Rebind<Element, Floats> tag;

@@ -110,19 +110,26 @@ void pass_errors_as(const Map z, const Activation& activation, const std::byte* 
 
 }  // namespace
 
-Moments measure_any(const Map& z) { return z.in_bfloat16 ? measure_as<Narrow>(z) : measure_as<float>(z); }
+Moments measure_any(const Map& z) {
+  return with_element(z.in_bfloat16, [&]<class Element>(Element) HWY_ATTR { return measure_as<Element>(z); });
+}
 
 void activate_any(const Map& z, const Activation& activation, std::byte* out) {
-  (z.in_bfloat16 ? activate_as<Narrow> : activate_as<float>)(z, activation, out);
+  with_element(z.in_bfloat16,
+               [&]<class Element>(Element) HWY_ATTR { return activate_as<Element>(z, activation, out); });
 }
 
 Moments sum_any(const Map& z, const Activation& activation, const std::byte* errors, const float* centre) {
-  return (z.in_bfloat16 ? sum_errors_as<Narrow> : sum_errors_as<float>)(z, activation, errors, centre);
+  return with_element(z.in_bfloat16, [&]<class Element>(Element) HWY_ATTR {
+    return sum_errors_as<Element>(z, activation, errors, centre);
+  });
 }
 
 void pass_any(const Map& z, const Activation& activation, const std::byte* errors, const Moments& line,
               std::byte* out) {
-  (z.in_bfloat16 ? pass_errors_as<Narrow> : pass_errors_as<float>)(z, activation, errors, line, out);
+  with_element(z.in_bfloat16, [&]<class Element>(Element) HWY_ATTR {
+    return pass_errors_as<Element>(z, activation, errors, line, out);
+  });
 }
 
 }  // namespace whimbrel::cpu::HWY_NAMESPACE

@@ -153,15 +153,16 @@ void correlate_channels(const Product p, const std::byte* errors, float* totals)
 bool has_pairs() { return HWY_NATIVE_DOT_BF16; }
 
 void multiply_any(const Product& p) {
-  p.in_bfloat16 ? multiply_panels<Narrow>(p) : multiply_panels<float>(p);
+  with_element(p.in_bfloat16, [&]<class Element>(Element) HWY_ATTR { return multiply_panels<Element>(p); });
 }
 
 void multiply_any_depthwise(const Product& p) {
-  p.in_bfloat16 ? multiply_channels<Narrow>(p) : multiply_channels<float>(p);
+  with_element(p.in_bfloat16, [&]<class Element>(Element) HWY_ATTR { return multiply_channels<Element>(p); });
 }
 
 void correlate_any(const Product& p, const std::byte* errors, float* sums) {
-  p.in_bfloat16 ? correlate_channels<Narrow>(p, errors, sums) : correlate_channels<float>(p, errors, sums);
+  with_element(p.in_bfloat16,
+               [&]<class Element>(Element) HWY_ATTR { return correlate_channels<Element>(p, errors, sums); });
 }
 
 void pair_all(const std::byte* first, const std::byte* second, size_t count, uint32_t* out) {

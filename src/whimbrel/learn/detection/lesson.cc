@@ -83,7 +83,7 @@ class DetectionLesson : public Lesson {
       labels.push_back(collage.paint(canvas, next, colours_, twins_, random));
     }
     shard.judge = [this, labels](const Outputs& outputs) {
-      Tally tally;
+      LossTally tally;
       for (size_t i = 0; i < labels.size(); ++i) tally.loss += loss(slots(outputs, i), labels[i]);
       return tally;
     };
@@ -94,7 +94,7 @@ class DetectionLesson : public Lesson {
     Shard shard = blank_shard(indices.size());
     for (size_t i = 0; i < indices.size(); ++i) validation_.load(indices[i]).rgb.copyTo(picture(shard, i));
     shard.judge = [this, images = std::vector(indices.begin(), indices.end())](const Outputs& outputs) {
-      Tally tally;
+      LossTally tally;
       for (size_t i = 0; i < images.size(); ++i) {
         const std::vector<Slot> all = slots(outputs, i);
         tally.found[images[i]] = find_objects(all, info_, info_.input_size, kLeastScoreForPrecision);
@@ -105,7 +105,7 @@ class DetectionLesson : public Lesson {
     return shard;
   }
 
-  Metrics metrics(const Tally& tally) const override {
+  Metrics metrics(const LossTally& tally) const override {
     std::vector<JudgedImage> images;
     for (const auto& [index, found] : tally.found) {
       const Annotations labels = validation_labels(index);
@@ -137,6 +137,7 @@ class DetectionLesson : public Lesson {
 
   std::vector<Slot> slots(const Outputs& outputs, size_t sample) const {
     std::vector<OutputMap> maps;
+    maps.reserve(shapes_.size());
     for (const auto& [name, shape] : shapes_)
       maps.push_back({&outputs.at(name)[sample * element_count(shape)],
                       {static_cast<int>(shape[2]), static_cast<int>(shape[1])}});
@@ -158,7 +159,7 @@ class DetectionLesson : public Lesson {
   ImageStore train_;
   ImageStore validation_;
   std::vector<size_t> epoch_;  // Places in `train_`.
-  std::map<std::string, Shape> shapes_;
+  std::map<std::string, Dimensions> shapes_;
 };
 
 }  // namespace

@@ -67,6 +67,7 @@ TrainingBoxes TrainingBoxes::gather(const std::vector<fs::path>& paths, std::vec
         boxes.horizontal_fov_rad = dataset.description->lens.horizontal_fov_rad;
     }
     std::vector<int> labels;
+    labels.reserve(dataset.classes.size());
     for (const std::string& name : dataset.classes) labels.push_back(all.class_named(name));
     for (const Split split : {Split::kTrain, Split::kVal}) {
       for (BoxExample& example : dataset[split]) {

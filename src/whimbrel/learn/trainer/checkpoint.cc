@@ -8,8 +8,8 @@
 
 namespace whimbrel {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Tally, confusion, loss, depth_error, depth_cells, value_error,
-                                                value_count, samples)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LossTally, confusion, loss, depth_error, depth_cells,
+                                                value_error, value_count, samples)
 
 namespace {
 

@@ -19,7 +19,7 @@ struct TrainingState {
   Weights weights;
   Weights first_moments;
   Weights second_moments;
-  Tally epoch_tally;
+  LossTally epoch_tally;
   TrainingRecord record;
 };
 

@@ -43,7 +43,7 @@ Tensor dropped_out(const Tensor& x, double rate, Random& random) {
 }  // namespace
 
 // The bytes' own order is channels-last, which the convolutions are fastest in.
-Tensor input_of(const Shard& shard, const Shape& shape, at::ScalarType type) {
+Tensor input_of(const Shard& shard, const Dimensions& shape, at::ScalarType type) {
   const Tensor input = at::empty({static_cast<int64_t>(shard.samples), shape[1], shape[2], shape[0]}, type);
   if (type == at::kFloat) {
     normalise(shard.pixels, static_cast<uint32_t*>(input.data_ptr()));

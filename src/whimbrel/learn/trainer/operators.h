@@ -8,7 +8,7 @@
 namespace whimbrel {
 
 // The shard's normalised pixels.
-at::Tensor input_of(const Shard& shard, const Shape& shape, at::ScalarType type);
+at::Tensor input_of(const Shard& shard, const Dimensions& shape, at::ScalarType type);
 
 // A node in LibTorch. `in` holds its inputs and then its parameters, as in ONNX. `random` is null outside
 // training.

@@ -61,7 +61,7 @@ struct Learning {
   std::vector<const Parameter*> leaf_parameters;
 };
 
-Tensor apply(const cpu::Block& block, const Tensor& input, Shape shape, Learning* learning) {
+Tensor apply(const cpu::Block& block, const Tensor& input, Dimensions shape, Learning* learning) {
   const Tensor x = laid_out(input);
   const auto samples = static_cast<int>(x.size(0));
   shape.insert(shape.begin(), samples);
@@ -85,7 +85,7 @@ Tensor apply(const cpu::Block& block, const Tensor& input, Shape shape, Learning
 
 struct Replica::Graph {
   struct Pass {
-    Tally tally;
+    LossTally tally;
     std::vector<Tensor> outputs;
     std::vector<Tensor> output_gradients;
   };
@@ -174,7 +174,7 @@ void Replica::load_from(size_t first_node) {
 
 void Replica::reload() { load_from(graph_->network.frozen_nodes); }
 
-Tally Replica::backpropagate(const Shard& shard, Random random, Weights& gradient) const {
+LossTally Replica::backpropagate(const Shard& shard, Random random, Weights& gradient) const {
   gradient.resize(graph_->network.weight_count());
   Learning learning{random, gradient};
   const Graph::Pass pass = graph_->forward(shard, &learning);
@@ -186,6 +186,6 @@ Tally Replica::backpropagate(const Shard& shard, Random random, Weights& gradien
   return pass.tally;
 }
 
-Tally Replica::evaluate(const Shard& shard) const { return graph_->forward(shard, nullptr).tally; }
+LossTally Replica::evaluate(const Shard& shard) const { return graph_->forward(shard, nullptr).tally; }
 
 }  // namespace whimbrel

@@ -24,9 +24,9 @@ class Replica {
 
   // Fills `gradient` with that of the shard's mean loss. In the places of batch norm's statistics, it gets
   // the shard's own.
-  Tally backpropagate(const Shard& shard, Random random, Weights& gradient) const;
+  LossTally backpropagate(const Shard& shard, Random random, Weights& gradient) const;
 
-  Tally evaluate(const Shard& shard) const;
+  LossTally evaluate(const Shard& shard) const;
 
  private:
   struct Graph;

@@ -20,15 +20,15 @@ size_t divide_up(size_t count, size_t divisor) { return (count + divisor - 1) / 
 
 // Runs `work(number, indices)` on each shard of `indices`, on all threads.
 template <class Work>
-Tally over_shards(const Task& task, std::span<const int> indices, Work work) {
-  std::vector<Tally> tallies(divide_up(indices.size(), task.settings.shard_size));
+LossTally over_shards(const Task& task, std::span<const int> indices, Work work) {
+  std::vector<LossTally> tallies(divide_up(indices.size(), task.settings.shard_size));
   tbb::parallel_for(size_t{0}, tallies.size(), [&](size_t shard) {
     const size_t begin = shard * indices.size() / tallies.size();
     tallies[shard] =
         work(shard, indices.subspan(begin, (shard + 1) * indices.size() / tallies.size() - begin));
   });
-  Tally total;
-  for (const Tally& tally : tallies) total += tally;
+  LossTally total;
+  for (const LossTally& tally : tallies) total += tally;
   return total;
 }
 
@@ -70,7 +70,7 @@ void finish_epoch(const Task& task, int number, TrainingState& state) {
   const int epochs = task.settings.epochs;
   if ((epochs - number) % divide_up(epochs, kMostValidations) == 0)
     state.record.epochs.push_back({state.epoch_tally.metrics(), validate(task, state.weights), number});
-  state.epoch_tally = Tally();
+  state.epoch_tally = LossTally();
 }
 
 std::string progress_note(const TrainingState& state, int epoch) {

@@ -90,7 +90,7 @@ ForeignSettings ForeignOptions::checked_settings() const {
 std::variant<Classifier, Model> ForeignOptions::open(const std::string& name_or_path) const {
   const ForeignSettings settings = checked_settings();
   try {
-    const Model model(name_or_path);
+    Model model(name_or_path);
     if (!labels_.empty())
       log_info(fmt::format("{} names its own classes, so --labels is not for it", name_or_path));
     if (model.info().kind == ModelInfo::Kind::kDetector) return model;

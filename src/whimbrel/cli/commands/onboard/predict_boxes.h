@@ -11,8 +11,8 @@ double rounded(double value, std::optional<int> decimals);
 
 // `predict` for a detector.
 struct BoxPrediction {
-  // Takes images, folders and videos.
-  Result run(const Model& model, const std::vector<std::string>& inputs) const;
+  // Takes images, folders, videos and ROS bags.
+  Result run(const Model& model, const std::vector<std::string>& names) const;
 
   std::string topic;  // Of ROS bags.
   float threshold = 0;
