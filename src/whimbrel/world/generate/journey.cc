@@ -51,8 +51,11 @@ void add_houses(Site& site, float side, float kerb_m) {
   };
   build(designer.between(-2.5, 2.5));
   for (const float way : {-1.0F, 1.0F}) {
-    for (float north_m = designer.between(15, 19); north_m < 55; north_m += designer.between(14, 20))
+    float north_m = designer.between(15, 19);
+    while (north_m < 55) {
       build(way * north_m);
+      north_m += designer.between(14, 20);
+    }
   }
 }
 

@@ -52,7 +52,11 @@ class CartonPainter {
       tape({middle - tape_px_ / 2, 0, tape_px_, cvRound(face_.rows * random_.uniform(0.15, 0.8))});
     if (random_.chance(0.12)) tape({any_point().x, 0, tape_px_, face_.rows});
     if (random_.chance(0.06)) tape({0, 0, face_.cols, tape_px_ / 2});
-    for (double odds = cell == 0 ? 0.75 : 0.35; random_.chance(odds); odds /= 2) label();
+    double odds = cell == 0 ? 0.75 : 0.35;
+    while (random_.chance(odds)) {
+      label();
+      odds /= 2;
+    }
     cv::rectangle(face_, {0, 0, face_.cols, face_.rows}, shaded(edge_shade_));
     // The rounded lower edge lies in its own shadow.
     if (cell > 0)

@@ -83,9 +83,11 @@ Object design_small_clutter(Designer& designer, float size_m) {
     }
   }
   if (form == 8) {  // A pile of books or towels.
-    for (float z = 0; z < 0.6F * size.z(); z += 0.1F * size_m) {
+    float z = 0;
+    while (z < 0.6F * size.z()) {
       const Point base{designer.between(-0.08, 0.08) * size_m, designer.between(-0.08, 0.08) * size_m, z};
       add_block(model.add(designer.painted()), base, {0.7F * size.x(), 0.7F * size.y(), 0.095F * size_m});
+      z += 0.1F * size_m;
     }
   }
   if (form == 9) {  // A table lamp.
@@ -125,8 +127,11 @@ Object design_wall_fitting(Designer& designer, Setting setting) {
   } else {  // The folds of a curtain, or the ribs of a radiator.
     const bool curtain = designer.chance(0.6);
     Mesh& folds = model.add(curtain ? fabric(designer) : designer.plain(designer.grey(0.6, 0.9), 0.2F));
-    for (float x = -size.x() / 2; x < size.x() / 2; x += 0.09F)
+    float x = -size.x() / 2;
+    while (x < size.x() / 2) {
       add_post(folds, {x, -0.05F, 0.12F}, curtain ? 2.1F : 0.6F, curtain ? 0.055F : 0.035F);
+      x += 0.09F;
+    }
   }
   return model.finish("fitting", Kind::kWall);
 }

@@ -64,8 +64,11 @@ Furniture design_chair(Designer& designer) {
   Mesh& seat = designer.chance(0.5) ? frame : model.add(fabric(designer));
   add_block(seat, {0, 0, 0.42F}, {length, 0.48F, 0.05F});
   add_block(seat, {0, 0.22F, designer.between(0.6, 0.8)}, {length, 0.04F, 0.22F});
-  for (float x = 0.02F - length / 2; x < length / 2; x += 0.11F)
+  float x = 0.02F - length / 2;
+  while (x < length / 2) {
     add_post(frame, {x, 0.22F, 0.45F}, 0.4F, 0.013F, 4);
+    x += 0.11F;
+  }
   return {model.finish("chair", Kind::kOther), {{{0, -0.03F, 0.47F}, {length, 0.42F, 0.5F}}}};
 }
 

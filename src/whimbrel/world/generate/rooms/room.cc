@@ -125,14 +125,19 @@ class Furnisher {
       add_block(model.add(designer.chance(0.3) ? timber(designer) : designer.plain(designer.grey(0.2, 0.9))),
                 Point::Zero(), {2 * half, 0.03F, 0.1F});
       put(model.finish("wall", Kind::kWall), wall.centre, yaw_rad);
-      for (float x = designer.between(1, 2) - half; x < half - 1; x += designer.between(1.9, 3.2))
+      float x = designer.between(1, 2) - half;
+      while (x < half - 1) {
         put(design_wall_fitting(designer, setting), wall.at(x, 0), yaw_rad);
+        x += designer.between(1.9, 3.2);
+      }
     }
-    for (float x = designer.between(0, 1.5) - half; x < half; x += designer.between(0.1, 2.2)) {
+    float x = designer.between(0, 1.5) - half;
+    while (x < half) {
       const Furniture piece = design_indoor_furniture(designer, setting);
       const Eigen::AlignedBox3f bounds = bounds_of(piece.object).cast<float>();
       x += bounds.sizes().x();
       if (x < half) add_furniture(piece, wall.at(x - bounds.max().x(), -bounds.max().y() - 0.13F), yaw_rad);
+      x += designer.between(0.1, 2.2);
     }
   }
 
@@ -151,8 +156,8 @@ class Furnisher {
     if (room.z() > 0.7F && designer.chance(0.5)) {
       return add_stack(site, X_WS, room.cwiseProduct(Point{0.95F, 0.85F, designer.between(0.5, 1)}), true);
     }
-    for (float x = designer.between(0, 0.3) * room.x(); x < room.x() - 0.25F;
-         x += designer.between(0.05, 0.6)) {
+    float x = designer.between(0, 0.3) * room.x();
+    while (x < room.x() - 0.25F) {
       const Point size = draw_carton_size(designer).cwiseMin(Point(room.x() - x, 0.9F * room.y(), room.z()));
       const bool box = designer.chance(storage ? 0.5 : 0.25);
       Object thing =
@@ -160,7 +165,7 @@ class Furnisher {
               : design_small_clutter(designer, std::min({size.x(), 0.55F * room.z(), 0.8F * room.y()}));
       thing.X_WO = X_WS * standing_at({x + size.x() / 2 - room.x() / 2, 0, 0}, designer.between(-0.2, 0.2));
       if (box || designer.chance(0.7)) site.objects.push_back(thing);
-      x += size.x();
+      x = x + size.x() + designer.between(0.05, 0.6);
     }
   }
 

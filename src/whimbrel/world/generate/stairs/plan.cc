@@ -142,7 +142,7 @@ void draw_floors(Plan& plan, Designer& designer) {
     above.z_m = stairs.head.origin.z();
     plan.floors[i].ceiling_m = above.z_m - kSlabM;
     const float spare_m = stairs.height_m() - kSlabM - designer.between(1.95, 2.6) - stairs.rise_m;
-    const bool covered = !plan.terrace && !(plan.stacked && i == 0) && designer.chance(0.7);
+    const bool covered = !plan.terrace && (!plan.stacked || i != 0) && designer.chance(0.7);
     plan.covered_m =
         covered ? std::clamp(spare_m * stairs.going_m / stairs.rise_m, 0.0F, stairs.length_m(0) / 2) : 0;
     above.built = above.opening = stairs.opening(plan.covered_m);

@@ -75,14 +75,17 @@ void furnish(Works& works, const Floor& floor, const Rect& area, double look_ali
   const float gap_m = designer.between(1.5, 4);
   for (const auto& [wall, length_m] : walls_of(area, floor.z_m)) {
     if (works.plan.shell.contains(wall.at(length_m / 2, 0.1F).head<2>())) continue;  // A terrace's edge.
-    for (float x = designer.between(0.5, gap_m); x < length_m; x += designer.between(0.5, 1.5) * gap_m) {
-      const bool alike = designer.chance(look_alike_share);
-      if (!alike && !works.plan.indoors) continue;
-      const Object object =
-          alike ? design_look_alike(designer) : design_wall_fitting(designer, works.style.setting);
-      if (!stand(object, {wall.at(x), wall.ahead}, works.plan.indoors) || works.plan.indoors) continue;
-      const float half = footprint_of(object).sizes().x() / 2 + 0.2F;
-      build_wall(works, wall.rect(x - half, x + half, 0, kWallM), 0, floor.z_m + 2.3F, {});
+    float x = designer.between(0.5, gap_m);
+    while (x < length_m) {
+      if (const bool alike = designer.chance(look_alike_share); alike || works.plan.indoors) {
+        const Object object =
+            alike ? design_look_alike(designer) : design_wall_fitting(designer, works.style.setting);
+        if (stand(object, {wall.at(x), wall.ahead}, works.plan.indoors) && !works.plan.indoors) {
+          const float half = footprint_of(object).sizes().x() / 2 + 0.2F;
+          build_wall(works, wall.rect(x - half, x + half, 0, kWallM), 0, floor.z_m + 2.3F, {});
+        }
+      }
+      x += designer.between(0.5, 1.5) * gap_m;
     }
   }
   for (int count = designer.integer(0, 1 + static_cast<int>(area.volume() / 10)); count > 0; --count) {
