@@ -10,6 +10,8 @@ namespace {
 constexpr double kApproachM = 4;  // From here it flies straight to the target.
 constexpr double kCoastM = 3;     // It follows a remembered way this far, and a doubtful one further.
 constexpr double kStandoffM = 1;
+constexpr double kLowestBackM =
+    0.75;  // On a slope, the height of the track ahead may be under the ground here.
 constexpr double kAsideM = 0.7;
 constexpr double kBrakingMS2 = 4;
 constexpr double kSpeedingUpMS2 = 1.6;
@@ -43,7 +45,8 @@ Decision Pilot::decide(const Observation& observation, const Sight* sight) {
   // Leaning hard would turn the camera and the range sensor to the ground.
   speed_m_s_ = move.speed_m_s = std::min(move.speed_m_s, speed_m_s_ + kSpeedingUpMS2 * step_s_);
   const Vec2 velocity_W = move.speed_m_s * direction_of(move.course_rad);
-  const double climb_m_s = std::clamp(2.2 * climb_m, -1.3, 1.5) + height_.slope() * move.speed_m_s;
+  const double slope = move.z_m ? 0 : height_.slope();
+  const double climb_m_s = std::clamp(2.2 * climb_m, -1.3, 1.5) + slope * move.speed_m_s;
   return {VelocityCommand{{velocity_W.x(), velocity_W.y(), climb_m_s}, wrap_angle(move.yaw_rad)}, move.state,
           move.status};
 }
@@ -168,7 +171,7 @@ Pilot::Move Pilot::retreat() {
   }
   const Vec2 back_W = (*point_W - p_WB_).head<2>();
   return {yaw_towards(back_W), std::min({goal_.speed_m_s, 1.1 * kCarefulMS, 1.3 * back_W.norm()}),
-          yaw_towards(back_W), "going back", point_W->z()};
+          yaw_towards(back_W), "going back", std::max(point_W->z(), height_.ground_z_m() + kLowestBackM)};
 }
 
 // It turns its sensor to a side before it moves there.
