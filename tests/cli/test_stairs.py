@@ -15,7 +15,8 @@ WORLD = """<sdf version="1.9"><world name="stairs">
 def block(name, middle, size):
     shape = f"<geometry><box><size>{' '.join(map(str, size))}</size></box></geometry>"
     return f"""<model name="{name}"><static>true</static><pose>{" ".join(map(str, middle))} 0 0 0</pose>
-      <link name="link"><collision name="c">{shape}</collision><visual name="v">{shape}</visual></link></model>"""
+      <link name="link"><collision name="c">{shape}</collision>
+      <visual name="v">{shape}</visual></link></model>"""
 
 
 def write_staircase(folder):

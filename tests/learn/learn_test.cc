@@ -47,7 +47,7 @@ TEST(Network, MistakesNameTheirCause) {
       {"{name: out, type: conv, filters: 4, groups: 2}", "must divide"},
       {"{name: out, type: conv, filters: 4, from: out}", "layers[0].from"},
       {"{name: out, type: max_pool, kernel: 9}", "does not fit"},
-      {"{name: a, type: max_pool}, {name: out, type: add, from: [input, a]}", "cannot add"},
+      {"{name: a, type: max_pool}, {name: out, type: add, from: [input, a]}", "cannot combine"},
       {"{name: a, type: max_pool}, {name: out, type: concat, from: [input, a]}", "cannot join"},
       {"{type: flatten}, {name: out, type: upsample}", "needs a map"},
       {"{name: out, type: flatten}, {name: out, type: flatten}", "taken"},

@@ -1,15 +1,16 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
-from conftest import ROOT
 from gymnasium.utils.env_checker import check_env
 
 import whimbrel
 
+ROOT = Path(__file__).resolve().parents[2]
 SIGHTED = sorted(set(whimbrel.skill_names()) - {"takeoff"})
 WALL = """<sdf version="1.9"><world name="w">
 <model name="ground"><static>true</static><link name="l">

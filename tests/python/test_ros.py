@@ -1,8 +1,10 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
-from conftest import ROOT
+
+ROOT = Path(__file__).resolve().parents[2]
 
 
 @pytest.mark.skipif("WHIMBREL_ROS" not in os.environ, reason="WHIMBREL_ROS is not set; it downloads rclpy")

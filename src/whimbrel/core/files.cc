@@ -18,6 +18,19 @@ namespace {
 
 std::string system_reason() { return std::generic_category().message(errno); }
 
+// This code is in the program, the library or the Python module, and each lies somewhere below the prefix.
+fs::path find_program_folder() {
+  static const char kHere = 0;
+  Dl_info symbol;
+  link_map* object = nullptr;
+  dladdr1(&kHere, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  fs::path own = fs::canonical(*object->l_name != 0 ? object->l_name : "/proc/self/exe").parent_path();
+  for (fs::path prefix = own; prefix.has_relative_path(); prefix = prefix.parent_path()) {
+    if (fs::is_directory(prefix / "share" / "whimbrel")) return prefix / "bin";
+  }
+  return own;
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path) {
@@ -49,17 +62,9 @@ void refuse_overwrite(const fs::path& result, bool overwrite) {
   throw InputError("{} exists already; choose another --out, or pass --overwrite", result.string());
 }
 
-// This code is in the program, the library or the Python module, and each lies somewhere below the prefix.
 fs::path program_folder() {
-  static const char kHere = 0;
-  Dl_info symbol;
-  link_map* object = nullptr;
-  dladdr1(&kHere, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
-  fs::path own = fs::canonical(*object->l_name != 0 ? object->l_name : "/proc/self/exe").parent_path();
-  for (fs::path prefix = own; prefix.has_relative_path(); prefix = prefix.parent_path()) {
-    if (fs::is_directory(prefix / "share" / "whimbrel")) return prefix / "bin";
-  }
-  return own;
+  static const fs::path kFolder = find_program_folder();  // A rebuild may replace the program while it runs.
+  return kFolder;
 }
 
 fs::path resource_folder(std::string_view name) {

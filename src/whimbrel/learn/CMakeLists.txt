@@ -1,8 +1,20 @@
 find_package(Protobuf CONFIG REQUIRED)
-find_package(ONNX CONFIG REQUIRED)
 find_package(CURL REQUIRED)
 
-whimbrel_library(learn PUBLIC whimbrel_data whimbrel_infer PRIVATE ONNX::onnx_proto protobuf::libprotobuf CURL::libcurl)
+whimbrel_library(learn PUBLIC whimbrel_data whimbrel_infer PRIVATE protobuf::libprotobuf CURL::libcurl)
+
+# ONNX's own library registers its schema with Protobuf, which aborts a Python that has also imported `onnx`.
+# The lite form registers nothing.
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
+set(schema ${CMAKE_CURRENT_BINARY_DIR}/onnx/onnx-ml.pb)
+add_custom_command(OUTPUT ${schema}.h ${schema}.cc COMMENT "Generating the ONNX classes"
+  COMMAND protobuf::protoc --proto_path=${Python_SITELIB} --cpp_out=lite:${CMAKE_CURRENT_BINARY_DIR} onnx/onnx-ml.proto)
+add_custom_target(onnx_classes DEPENDS ${schema}.h)
+add_dependencies(generated onnx_classes)
+add_dependencies(whimbrel_learn onnx_classes)
+target_sources(whimbrel_learn PRIVATE ${schema}.cc)
+set_source_files_properties(${schema}.cc PROPERTIES COMPILE_OPTIONS -w)
+target_include_directories(whimbrel_learn SYSTEM BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 set_source_files_properties(local_contrast.cc PROPERTIES COMPILE_OPTIONS -O3)
 

@@ -3,7 +3,7 @@
 // Helpers for building an ONNX graph. They stay out of other folders, since ONNX's headers are slow to
 // compile.
 
-#include <onnx/onnx_pb.h>
+#include <onnx/onnx-ml.pb.h>
 
 #include "whimbrel/learn/network.h"
 

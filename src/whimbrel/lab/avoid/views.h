@@ -38,10 +38,10 @@ class Stage {
 
   // On a course, as a vehicle might see it. Elsewhere, mostly as a person would photograph a box: from
   // nearby, often from above, and through any lens.
-  Viewpoint any_view(const Random& random) const;
+  Viewpoint any_view(const Random& stream) const;
 
   // The study's: from a crossing of a one-metre grid on the floor, at one of three heights, facing a box.
-  Viewpoint grid_view(const Random& random) const;
+  Viewpoint grid_view(const Random& stream) const;
 
  private:
   Stage(const ViewRules& rules, Room room);

@@ -81,6 +81,7 @@ std::vector<Figure> plots(const Mission& mission, const Setting& setting, const 
     box_W.extend(point.X_WB.position);
   }
   std::vector<std::string> names;
+  names.reserve(mission.legs.size());
   for (const PlannedLeg& leg : mission.legs) names.push_back(leg.name);
   auto [height, from_above] = path_plots(moments, names);
   height.title = title + ": height";

@@ -86,7 +86,7 @@ class Painter {
     return rgb;
   }
 
-  void draw_leg(int leg, const LoggedFlight& log, cv::Mat panel) const {
+  void draw_leg(int leg, const LoggedFlight& log, const cv::Mat& panel) const {
     const LoggedFlight::Choice* choice = telling_choice(leg, log);
     cv::Mat picture = panel.rowRange(0, panel.rows - kCaptionPx);
     const Needs& needs = mission_.legs[leg - 1].needs;

@@ -15,7 +15,7 @@ constexpr double kLidarSkillFramesPerS = 5;
 // The trail skill does not fly by night.
 constexpr std::array kJourneyLights = {"day", "day", "day", "overcast", "dusk", "fog"};
 
-const std::string& either(const std::string& first, const std::string& second) {
+std::string either(const std::string& first, const std::string& second) {
   return first.empty() ? second : first;
 }
 
