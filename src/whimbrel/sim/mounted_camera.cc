@@ -36,15 +36,15 @@ std::optional<Frame> MountedCamera::newest(const Body& body) {
   if (exposures_.empty()) return std::nullopt;
   auto& [number, truth, frame] = exposures_.front();
   if (frame.time_s + options_.delay_s > body.time_s() + kInstantS) return std::nullopt;
-  if (frame.rgb.empty() && frame.time_s < first_drawn_s_) frame.rgb = blank_picture({.lens = {4, 4}}, random_.fork("frame", number));
+  if (frame.rgb.empty() && frame.time_s < first_drawn_s_)
+    frame.rgb = blank_picture({.lens = {4, 4}}, random_.fork("frame", number));
   if (frame.rgb.empty()) {
     const Random noise = random_.fork("frame", number);
     const Light& light = options_.light ? *options_.light : body.scene().world().light;
     const Vec3 rate_C = options_.X_BC.rotation.conjugate() * truth.angular_velocity_B;
-    const Rendering seen =
-        options_.blanked
-            ? Rendering{blank_picture(options_.camera, noise)}
-            : render(body.scene(), light, truth.X_WB * options_.X_BC, options_.camera, noise, rate_C);
+    const Rendering seen = options_.blanked ? Rendering{blank_picture(options_.camera, noise)}
+                                            : render(body.scene(), light, truth.X_WB * options_.X_BC,
+                                                     options_.camera, noise, rate_C);
     frame.rgb = seen.rgb;
     if (options_.depth && !options_.blanked) frame.depth_m = sense_depth(seen.depth_m, noise.fork("depth"));
   }

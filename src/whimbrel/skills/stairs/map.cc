@@ -69,6 +69,13 @@ double Map::clearance_m(const Vec3& point) const {
   return std::lerp(row(0), row(1), share.y());
 }
 
+bool Map::is_clear(const Cell& cell, double low_z_m, double high_z_m, double radius_m) const {
+  for (int layer = 0; low_z_m + layer * kCellM < high_z_m; ++layer) {
+    if (clearance_m(cell, low_z_m + layer * kCellM) < radius_m) return false;
+  }
+  return true;
+}
+
 void Map::add(const Sweep& sweep, const std::array<Profile, 2>& ahead_and_behind) {
   Vec3 last = sweep.origin;
   for (const Vec3& point : sweep.points) {
@@ -83,7 +90,7 @@ void Map::add(const Sweep& sweep, const std::array<Profile, 2>& ahead_and_behind
 void Map::add_obstacle(const Vec3& point) {
   const Vec3 in_cells = (point - Vec3(0, 0, low_z_m_)) / kCellM;
   const auto square = [&](int axis, int index) {
-    return static_cast<int>(4 * std::pow(index + 0.5 - in_cells[axis], 2) + 0.5);
+    return static_cast<int>(std::lrint(4 * std::pow(index + 0.5 - in_cells[axis], 2)));
   };
   const int first_layer = static_cast<int>(std::lround(in_cells.z())) - kRun / 2;
   if (first_layer < 0 || first_layer + kRun > layers_) return;

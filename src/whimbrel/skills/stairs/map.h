@@ -39,6 +39,7 @@ class Map {
 
   double clearance_m(const Cell& cell, double z_m) const;
   double clearance_m(const Vec3& point) const;  // Interpolated over the ground.
+  bool is_clear(const Cell& cell, double low_z_m, double high_z_m, double radius_m) const;
 
  private:
   static constexpr int kTileSide = 16;

@@ -102,11 +102,8 @@ class Search {
     const Target& target = *wish_.target;
     if ((target.position - spot).head<2>().norm() > kLandingRadiusM || !target.may_be_over(spot.z()))
       return false;
-    for (double z_m = spot.z() + Target::kSameFloorM; z_m < std::min(target.position.z(), spot.z() + 1.9);
-         z_m += Map::kCellM) {
-      if (map_.clearance_m(Map::cell_of(spot), z_m) < least_room_m_) return false;
-    }
-    return true;
+    return map_.is_clear(Map::cell_of(spot), spot.z() + Target::kSameFloorM,
+                         std::min(target.position.z(), spot.z() + 1.9), least_room_m_);
   }
 
   Merit merit(int index) {

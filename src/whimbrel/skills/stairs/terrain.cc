@@ -90,11 +90,7 @@ bool Terrain::can_land_on(int index) const {
     if (map_.patch_at(Map::cell_of(spot + Vec3(out.x(), out.y(), 0)), spot.z(), kLevelM) == Map::kNone)
       return false;
   }
-  for (double height_m = radius_m + 0.15; height_m < airspace(index).z_m - spot.z();
-       height_m += Map::kCellM) {
-    if (map_.clearance_m(map_.patches()[index].cell, spot.z() + height_m) < radius_m) return false;
-  }
-  return true;
+  return map_.is_clear(Map::cell_of(spot), spot.z() + radius_m + 0.15, airspace(index).z_m, radius_m);
 }
 
 }  // namespace whimbrel::stairs
