@@ -11,12 +11,14 @@ namespace whimbrel {
 // It misses one flight in five, and now and then sees one that is not there.
 inline std::vector<Detection> sight_stairs(const Scene& scene, const Pose& X_WC, const Pinhole& lens,
                                            Random& random) {
-  constexpr float kStep = 6;
+  constexpr int kStep = 6;
   const auto width = static_cast<float>(lens.width);
   const auto height = static_cast<float>(lens.height);
   std::map<int, Box> boxes;
-  for (float v = kStep / 2; v < height; v += kStep) {
-    for (float u = kStep / 2; u < width; u += kStep) {
+  for (int row = kStep / 2; row < lens.height; row += kStep) {
+    for (int column = kStep / 2; column < lens.width; column += kStep) {
+      const auto u = static_cast<float>(column);
+      const auto v = static_cast<float>(row);
       const auto hit = scene.cast(X_WC.position, X_WC.rotation * lens.unproject(u, v).normalized(), 15);
       if (!hit || scene.world().objects[hit->object].kind != Kind::kStairs) continue;
       Box& box = boxes.try_emplace(hit->object, Box{u, v, u, v}).first->second;
@@ -48,7 +50,8 @@ inline Trial fly_stairs(
   Random random = scenario.random.fork("sight");
   const auto detect = [&](const Frame& frame) {
     const auto& track = vehicle.truth().track();
-    const Pose& X_WB = track[std::min(static_cast<size_t>(frame.time_s * 50 + 0.5), track.size() - 1)].X_WB;
+    const Pose& X_WB =
+        track[std::min(static_cast<size_t>(std::lround(frame.time_s * 50)), track.size() - 1)].X_WB;
     return scenario.sim.blank_camera
                ? std::vector<Detection>()
                : sight_stairs(*scenario.scene, X_WB * scenario.sim.X_BC, frame.lens, random);

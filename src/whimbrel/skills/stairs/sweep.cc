@@ -84,7 +84,8 @@ Sweep Deskewer::place(const Scan& scan, double own_radius_m) const {
   Pose X_WL;
   double posed_age_s = 1e9;
   for (const Scan::Beam& beam : scan.beams) {
-    if (!(beam.distance_m > own_radius_m && beam.distance_m < kFarthestM)) continue;
+    const bool usable = beam.distance_m > own_radius_m && beam.distance_m < kFarthestM;
+    if (!usable) continue;
     if (std::abs(beam.age_s - posed_age_s) > kSamePoseS) {
       posed_age_s = beam.age_s - kSamePoseS / 2;
       X_WL = pose_at(scan.time_s - posed_age_s) * X_BL;
