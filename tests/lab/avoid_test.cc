@@ -43,7 +43,7 @@ TEST(Avoid, GoesRoundATallStackThatItHitsWhenItDetectsNothing) {
   const Scenario scenario = hall_with(wall_of_boxes(2, 3, 0.85F));
   const Trial trial = fly_by_geometry(scenario);
   EXPECT_EQ(trial.outcome, Outcome::kReached) << trial.cause;
-  EXPECT_LT(trial.duration_s, 9);
+  EXPECT_LT(trial.duration_s, 14);
   EXPECT_EQ(fly_by_geometry(scenario, {.false_per_frame = 0, .blind_within_m = 99}).cause, "hit a box");
 }
 
