@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 from rerun.chunk import RrdReader
@@ -16,6 +17,13 @@ def rows_by_entity(recording):
     for chunk in RrdReader(recording).stream():
         rows[chunk.entity_path] = rows.get(chunk.entity_path, 0) + chunk.num_rows
     return rows
+
+
+def images_in(unfinished):
+    try:
+        return rows_by_entity(unfinished).get("/world/camera/image", 0)
+    except (RuntimeError, ValueError):
+        return 0
 
 
 @pytest.fixture
@@ -38,6 +46,7 @@ def test_a_viewer_that_takes_nothing_changes_neither_the_flight_nor_the_recordin
     assert truth[-1]["position"][0] == pytest.approx(8, abs=1.5) and any(truth[-1]["wind"])
 
 
+@pytest.mark.filterwarnings("ignore:RRD file has no footer")
 def test_a_past_flight_reaches_a_ground_station(whimbrel):
     flown = whimbrel.json(*FLIGHT, "--out", "past")
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -58,9 +67,12 @@ def test_a_past_flight_reaches_a_ground_station(whimbrel):
         try:
             next(line for line in process.stderr if "Listening" in line)
             assert "no viewer" not in whimbrel.run("view", "past", "--viewer", f"127.0.0.1:{port}").stderr
+            deadline = time.monotonic() + 60  # It writes what it received in its own time.
+            while images_in(received) < flown["decisions"] and time.monotonic() < deadline:
+                time.sleep(0.2)
         finally:
-            os.killpg(process.pid, signal.SIGINT)
-    assert rows_by_entity(received)["/world/camera/image"] == flown["decisions"]
+            os.killpg(process.pid, signal.SIGKILL)
+    assert images_in(received) == flown["decisions"]
 
 
 def test_a_wrong_viewer_is_refused_before_the_flight(whimbrel):
