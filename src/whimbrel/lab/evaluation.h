@@ -12,7 +12,6 @@
 
 namespace whimbrel {
 
-
 using Measures = std::map<std::string, double>;
 
 // Makes the skill from a model file, with the options stored in it changed by `settings`.

@@ -13,11 +13,8 @@ namespace whimbrel {
 
 const Lab& find_lab(const std::string& skill) {
   static const std::map<std::string, const Lab& (*)()> kLabs = {
-      {"altitude", altitude_lab},
-      {"avoid", avoid_lab},
-      {"stairs", stairs_lab},
-      {"takeoff", takeoff_lab},
-      {"trail", trail_lab},
+      {"altitude", altitude_lab}, {"avoid", avoid_lab}, {"stairs", stairs_lab},
+      {"takeoff", takeoff_lab},   {"trail", trail_lab},
   };
   check_skill_name(skill);
   return kLabs.at(skill)();

@@ -67,7 +67,7 @@ struct Outcome {
 };
 
 LossTally compare_depths(const cv::Mat_<float>& log_predicted, const cv::Mat_<float>& true_m,
-                     const DepthLoss& range) {
+                         const DepthLoss& range) {
   LossTally tally;
   for (int cell = 0; cell < static_cast<int>(true_m.total()); ++cell) {
     if (std::isnan(true_m(cell))) continue;

@@ -30,7 +30,7 @@ class MountedCamera {
   // The newest frame that has arrived by the body's time.
   std::optional<Frame> newest(const Body& body);
 
- void skip_until(double time_s) { first_drawn_s_ = time_s; }
+  void skip_until(double time_s) { first_drawn_s_ = time_s; }
 
  private:
   struct Exposure {

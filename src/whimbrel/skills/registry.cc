@@ -15,11 +15,8 @@ namespace whimbrel {
 namespace {
 
 const std::map<std::string, SkillFactory> kSkills = {
-    {"altitude", make_altitude_skill},
-    {"avoid", make_avoid_skill},
-    {"stairs", make_stairs_skill},
-    {"takeoff", make_takeoff_skill},
-    {"trail", make_trail_skill},
+    {"altitude", make_altitude_skill}, {"avoid", make_avoid_skill}, {"stairs", make_stairs_skill},
+    {"takeoff", make_takeoff_skill},   {"trail", make_trail_skill},
 };
 
 // "a.b=2" is the YAML "a: {b: 2}".

@@ -26,7 +26,7 @@ struct Needs {
   double usual_speed_m_s = 3;           // The goal's speed if the user names none.
   std::optional<double> sight_range_m;  // A simulated camera must draw nothing beyond this.
   bool lidar = false;
-  bool indoors = false;  // It flies near floors and ceilings, without satellites.
+  bool indoors = false;         // It flies near floors and ceilings, without satellites.
   double camera_pitch_rad = 0;  // How far below the nose the view should look.
 };
 
