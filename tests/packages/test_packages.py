@@ -91,6 +91,7 @@ def test_pip_builds_and_installs_a_wheel(tmp_path):
         tmp_path,
         ROOT,
         CMAKE_CXX_COMPILER_LAUNCHER="ccache",
+        CXX="c++",  # As `./run` names it, so that the cache serves.
     )
     run(sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", tmp_path / "venv")
     python = tmp_path / "venv" / "bin" / "python"
