@@ -1,5 +1,5 @@
 find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(nanobind CONFIG REQUIRED PATHS ${Python_SITELIB}/nanobind/cmake)
+find_package(nanobind CONFIG REQUIRED PATHS ${Python_STDLIB}/site-packages/nanobind/cmake)
 find_package(TBB CONFIG REQUIRED)
 
 set(package ${PROJECT_BINARY_DIR}/python/whimbrel)

@@ -8,7 +8,7 @@ whimbrel_library(learn PUBLIC whimbrel_data whimbrel_infer PRIVATE protobuf::lib
 find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
 set(schema ${CMAKE_CURRENT_BINARY_DIR}/onnx/onnx-ml.pb)
 add_custom_command(OUTPUT ${schema}.h ${schema}.cc COMMENT "Generating the ONNX classes"
-  COMMAND protobuf::protoc --proto_path=${Python_SITELIB} --cpp_out=lite:${CMAKE_CURRENT_BINARY_DIR} onnx/onnx-ml.proto)
+  COMMAND protobuf::protoc --proto_path=${Python_STDLIB}/site-packages --cpp_out=lite:${CMAKE_CURRENT_BINARY_DIR} onnx/onnx-ml.proto)
 add_custom_target(onnx_classes DEPENDS ${schema}.h)
 add_dependencies(generated onnx_classes)
 add_dependencies(whimbrel_learn onnx_classes)

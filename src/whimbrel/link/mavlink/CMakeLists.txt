@@ -7,7 +7,7 @@ set(headers ${CMAKE_CURRENT_BINARY_DIR}/include)
 add_custom_command(
   OUTPUT ${headers}/mavlink/common/mavlink.h
   COMMAND Python::Interpreter -m pymavlink.tools.mavgen --lang C --wire-protocol 2.0 --no-validate
-    --output ${headers}/mavlink ${Python_SITELIB}/pymavlink/dialects/v20/common.xml > mavgen.log
+    --output ${headers}/mavlink ${Python_STDLIB}/site-packages/pymavlink/dialects/v20/common.xml > mavgen.log
   COMMENT "Generating the MAVLink headers"
   VERBATIM)
 add_custom_target(mavlink_headers DEPENDS ${headers}/mavlink/common/mavlink.h)
