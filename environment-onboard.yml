@@ -5,6 +5,7 @@ dependencies:
   - cxx-compiler=2.0
   - cmake=4
   - ninja
+  - pkg-config
   - ccache
   - onnxruntime-cpp=1.24.2=*cpu
   - libopencv=4.13.0=headless*

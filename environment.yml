@@ -22,6 +22,7 @@ dependencies:
   - libgz-transport=15
   - libgz-msgs=12
   - asio=1.36
+  - libcurl
   - pugixml
   - inja=3.5
   - yaml-cpp=0.8
@@ -36,3 +37,4 @@ dependencies:
   - pip
   - pip:
       - pymavlink==2.4.50
+      - rosbags==0.11.9
