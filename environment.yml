@@ -15,6 +15,7 @@ dependencies:
   - libopencv=4.13.0=headless*
   - embree=4.4
   - tbb-devel
+  - mpich=4
   - libhwy=1.4
   - eigen=5.0
   - libsdformat=16
