@@ -1,7 +1,5 @@
 // Users' own policies in the skills' scenarios: stepped by Gymnasium, or evaluated.
 
-#include <tbb/global_control.h>
-
 #include "binding.h"
 #include "whimbrel/lab/practice/fleet.h"
 #include "whimbrel/report/html.h"
@@ -59,14 +57,11 @@ void advance(FlightFleet& self, const Array<const float>& actions, const Array<u
 Job job_for(const std::string& skill, const std::string& recipe, const ScenarioRequest& request,
             std::optional<int> flights, const std::string& out) {
   require_within(flights, 1, 1e6, "flights");
-  Job job{.recipe = load_recipe(skill, recipe),
+  return {.recipe = load_recipe(skill, recipe),
           .seed = request.seed,
           .out = out,
           .flights = flights,
           .scenario = request};
-  job.threads =
-      static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-  return job;
 }
 
 std::string evaluate(const std::string& skill, const Job& job, bool overwrite) {

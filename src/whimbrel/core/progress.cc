@@ -25,6 +25,8 @@ spdlog::logger& logger() {
 void log_info(const std::string& message) { logger().info(message); }
 void log_warning(const std::string& message) { logger().warn("warning: " + message); }
 
+void silence_log() { logger().set_level(spdlog::level::off); }
+
 struct Progress::State {
   std::string label;
   size_t total;
@@ -35,7 +37,7 @@ struct Progress::State {
 
 Progress::Progress(std::string label, size_t total, size_t already_done)
     : state_(std::make_unique<State>(std::move(label), std::max<size_t>(total, 1), already_done)) {
-  if (isatty(STDERR_FILENO) == 0) return;
+  if (isatty(STDERR_FILENO) == 0 || logger().level() == spdlog::level::off) return;
   namespace option = indicators::option;
   state_->bar = std::make_unique<indicators::ProgressBar>(
       option::BarWidth{24}, option::PrefixText{state_->label + " "}, option::ShowPercentage{true},

@@ -10,6 +10,9 @@ namespace whimbrel {
 void log_info(const std::string& message);
 void log_warning(const std::string& message);
 
+// For a process that works beside the one that speaks. Call it before any thread starts.
+void silence_log();
+
 // A bar on a terminal; elsewhere a line for each tenth of the work. Safe to advance from several threads.
 class Progress {
  public:

@@ -16,6 +16,8 @@
 
 namespace whimbrel {
 
+class Journal;
+
 // Gives the RGB image that another simulator's camera sees from a pose. It is called from one thread.
 using CameraSource = std::function<cv::Mat(const Pose& X_WC, const Pinhole& lens)>;
 
@@ -25,7 +27,6 @@ using SkillMaker = std::function<std::shared_ptr<Skill>(const Goal&)>;
 struct Job {
   Config recipe;
   uint64_t seed = 0;
-  int threads = 1;
   fs::path out;
   bool overwrite = false;
 
@@ -34,7 +35,8 @@ struct Job {
   std::optional<int> count;         // Samples to collect.
   CameraSource camera_source;       // Collect with this camera, in `scenario.world`, instead of ours.
   std::optional<int> epochs;
-  std::string init;  // A model to start from.
+  std::string init;            // A model to start from.
+  std::string device = "cpu";  // What trains: "cpu" or "cuda".
 
   std::string model;  // The model to fly: a path, or a skill's name.
   SkillMaker pilot;   // A user's own, which `evaluate` flies instead.
@@ -43,6 +45,8 @@ struct Job {
   std::vector<std::string> compare;   // Baselines or other models, flown in the same scenarios.
   std::vector<double> speeds_m_s;     // Also fly the scenarios at each of these.
   ScenarioRequest scenario;           // Its seed and flight number are set for each flight.
+
+  std::shared_ptr<Journal> journal;  // If set, `evaluate` keeps its flights there, and skips those kept.
 
   std::function<void(const Observation&, const Decision&)> film;  // For one flight of `reproduce`.
 };

@@ -1,7 +1,5 @@
 #include "whimbrel/cli/commands/job_options.h"
 
-#include <tbb/global_control.h>
-
 #include "whimbrel/core/progress.h"
 #include "whimbrel/report/html.h"
 
@@ -45,8 +43,6 @@ void JobOptions::declare_worlds(Arguments& arguments) {
 const Lab& JobOptions::prepare() {
   const Lab& lab = find_lab(skill);
   job.recipe = load_recipe(skill, recipe);
-  job.threads =
-      static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
   return lab;
 }
 

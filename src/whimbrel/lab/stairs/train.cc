@@ -69,11 +69,11 @@ Summary compare_detectors(const Job& job) {
   const fs::path folder = job.out / "detectors";
   Job study{.recipe = shipped_recipe("stairs-paper"),
             .seed = job.seed,
-            .threads = job.threads,
             .overwrite = job.overwrite,
             .data = folder / "data",
             .count = job.count,
-            .epochs = job.epochs};
+            .epochs = job.epochs,
+            .device = job.device};
   const int epochs = job.epochs.value_or(study.recipe["train"]["epochs"].integer());
   log_info(collect(study).text);
   const std::vector<BoxExample> test = BoxDataset::open(study.data)[Split::kTest];
