@@ -15,7 +15,8 @@ struct Goal {
   Vec2 target_W = Vec2::Zero();
   std::optional<double> target_height_m;  // The world's z. Empty lets the skill choose.
   double speed_m_s = 3;
-  std::vector<Vec2> route_W;  // A rough map of the way there, if the user has one.
+  std::vector<Vec2> route_W;               // A rough map of the way there, if the user has one.
+  std::optional<double> vehicle_radius_m;  // From its centre to its farthest rotor tip.
 };
 
 // What the flight must provide. It is checked before arming.
@@ -28,6 +29,9 @@ struct Needs {
   bool lidar = false;
   bool indoors = false;         // It flies near floors and ceilings, without satellites.
   double camera_pitch_rad = 0;  // How far below the nose the view should look.
+  std::optional<double>
+      largest_radius_m;         // Of a vehicle that it leaves room for. Empty if size is no matter.
+  double landing_search_s = 0;  // How long it may take over `seek_landing`.
 };
 
 struct Decision {
@@ -62,6 +66,10 @@ class Skill {
   // The observation holds an estimate and, if the skill needs a camera, a frame, which may be the same as
   // last time. Calls come from one thread at a time, in the order of time.
   virtual Decision decide(const Observation& observation) = 0;
+
+  // The flight must end soon. A skill that can find a better place for that than straight below flies there,
+  // and gives up.
+  virtual void seek_landing() {}
 };
 
 }  // namespace whimbrel
