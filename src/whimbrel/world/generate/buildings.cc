@@ -34,7 +34,7 @@ struct Face {
 // Dresses every wall of one building in the same style.
 class Mason {
  public:
-  Mason(Designer& designer, Model& model, bool industrial, bool tall, bool boxy)
+  Mason(Designer& designer, Assembly& model, bool industrial, bool tall, bool boxy)
       : designer_(designer),
         model_(model),
         industrial_(industrial),
@@ -119,7 +119,7 @@ class Mason {
   }
 
   Designer& designer_;
-  Model& model_;
+  Assembly& model_;
   bool industrial_;
   bool glass_;
   double blank_share_;
@@ -146,7 +146,7 @@ class Mason {
 }  // namespace
 
 Object design_building(Designer& designer, const Point& size, Roof roof, bool boxy) {
-  Model model;
+  Assembly model;
   const bool low = size.z() < 11;
   const bool industrial = roof == Roof::kBarrel || (low && size.y() > 12 && designer.chance(0.5));
   Mason mason(designer, model, industrial, size.z() > 9, boxy);
@@ -164,7 +164,7 @@ Object design_building(Designer& designer, const Point& size, Roof roof, bool bo
 }
 
 Object design_far_building(Designer& designer, const Point& size) {
-  Model model;
+  Assembly model;
   Surface facade = designer.tiled(Pattern::kFacade, designer.vary(Colour::Ones(), 0.5));
   facade.material.glow = 0.3F * designer.glowing(facade).material.glow;
   add_block(model.add(facade), Point::Zero(), size);

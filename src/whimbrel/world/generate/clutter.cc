@@ -19,7 +19,7 @@ void add_stand(Mesh& top, Mesh& legs, const Point& size) {
 }
 
 Object design_person(Designer& designer) {
-  Model model;
+  Assembly model;
   const float z = designer.between(1.55, 1.92);
   Mesh& trousers = model.add(designer.plain(0.4F * designer.paint_colour()));
   Mesh& shirt = model.add(designer.painted());
@@ -38,7 +38,7 @@ Object design_person(Designer& designer) {
 }
 
 Object design_crates(Designer& designer) {
-  Model model;
+  Assembly model;
   Mesh& crates = model.add(designer.chance(0.5)
                                ? designer.wood()
                                : designer.tiled(Pattern::kPlaster, designer.vary(srgb(175, 138, 98), 0.4)));
@@ -53,7 +53,7 @@ Object design_crates(Designer& designer) {
 }
 
 Object design_bin(Designer& designer) {
-  Model model;
+  Assembly model;
   Mesh& body = model.add(designer.painted());
   Mesh& lid = model.add(designer.painted());
   const float height = designer.between(0.6, 1.3);
@@ -70,7 +70,7 @@ Object design_bin(Designer& designer) {
 }
 
 Object design_seat(Designer& designer, float length_m) {
-  Model model;
+  Assembly model;
   Mesh& seat = model.add(designer.chance(0.5) ? designer.wood() : designer.painted());
   Mesh& legs = model.add(designer.plain(designer.grey(0.02, 0.4)));
   add_stand(seat, legs, {length_m, 0.48F, 0.46F});
@@ -79,7 +79,7 @@ Object design_seat(Designer& designer, float length_m) {
 }
 
 Object design_barrier(Designer& designer) {
-  Model model;
+  Assembly model;
   Mesh& body = model.add(designer.painted());
   const int form = designer.integer(0, 2);
   if (form == 0) add_cylinder(body, kFoot, {0, 0, 0.75F}, 0.2F, 0.03F, 8);
@@ -94,7 +94,7 @@ Object design_barrier(Designer& designer) {
 }
 
 Object design_table(Designer& designer) {
-  Model model;
+  Assembly model;
   Mesh& top = model.add(designer.chance(0.5) ? designer.wood() : designer.painted());
   Mesh& dark = model.add(designer.plain(designer.grey(0.02, 0.3)));
   add_stand(top, dark, {designer.between(1, 2.2), designer.between(0.6, 1), 0.75F});
@@ -103,7 +103,7 @@ Object design_table(Designer& designer) {
 }
 
 Object design_cabinet(Designer& designer) {
-  Model model;
+  Assembly model;
   const Point size{designer.between(0.7, 2.6), designer.between(0.1, 0.7), designer.between(1, 2.3)};
   add_block(model.add(designer.chance(0.5) ? designer.painted() : designer.wall()), kFoot, size);
   constexpr std::array kFronts = {Pattern::kGoods, Pattern::kGoods, Pattern::kDoor, Pattern::kPoster};

@@ -29,12 +29,12 @@ float true_size_m(Pattern pattern) {
 
 }  // namespace
 
-Mesh& Model::add(const Surface& surface) {
+Mesh& Assembly::add(const Surface& surface) {
   tiles_m_.push_back(surface.tile_m);
   return meshes_.emplace_back(Mesh{.material = surface.material});
 }
 
-Object Model::finish(const std::string& name, Kind kind) {
+Object Assembly::finish(const std::string& name, Kind kind) {
   auto shape = std::make_shared<Shape>();
   for (size_t i = 0; i < meshes_.size(); ++i) {
     for (Eigen::Vector2f& uv : meshes_[i].uvs) uv /= tiles_m_[i];

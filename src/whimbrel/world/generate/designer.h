@@ -13,11 +13,8 @@ struct Surface {
   float tile_m = 1;  // The size of its texture. A card's surface has 1, since cards are not mapped in metres.
 };
 
-// The namespace keeps its symbols apart from those of the Model that runs a network.
-inline namespace design {
-
 // A thing under construction, standing on z = 0 around the origin: one mesh for each of its surfaces.
-class Model {
+class Assembly {
  public:
   Mesh& add(const Surface& surface);  // The reference stays valid.
   Object finish(const std::string& name, Kind kind);
@@ -26,8 +23,6 @@ class Model {
   std::deque<Mesh> meshes_;
   std::vector<float> tiles_m_;
 };
-
-}  // namespace design
 
 // From sRGB levels, 0 to 255.
 Colour srgb(float red, float green, float blue);

@@ -18,7 +18,7 @@ Spot any_spot_at(Designer& designer, double nearest_m, double farthest_m) {
 }  // namespace
 
 Object design_plain(const Surface& surface, const std::string& name) {
-  Model model;
+  Assembly model;
   add_sheet(model.add(surface), {.half = Spot::Constant(8000)}, 0);
   return model.finish(name, Kind::kGround);
 }
@@ -50,7 +50,7 @@ void add_sheet(Mesh& mesh, const Lot& lot, int layer) {
 }
 
 void add_paving(Site& site, const Surface& surface, const Lot& lot, int layer, const std::string& name) {
-  Model model;
+  Assembly model;
   add_sheet(model.add(surface), lot, layer);
   site.put(model.finish(name, Kind::kGround), Spot::Zero());
 }
@@ -59,7 +59,7 @@ void add_patches(Site& site, int count) {
   Designer& designer = site.designer;
   constexpr int kCorners = 14;
   for (int patch = 0; patch < count; ++patch) {
-    Model model;
+    Assembly model;
     Mesh& mesh = model.add(designer.ground(designer.chance(0.5) ? Pattern::kSoil : Pattern::kGrass));
     const float radius = designer.between(3, 14);
     const float z = kLayerM * (0.3F + 0.6F * patch / count);
@@ -77,7 +77,7 @@ void add_patches(Site& site, int count) {
 
 void add_road(Site& site, const Surface& surface, const Lot& lot, bool runway) {
   Designer& designer = site.designer;
-  Model model;
+  Assembly model;
   // Crossing roads share a surface, and it is mapped by position, so it does not matter which one is seen.
   add_sheet(model.add(surface), lot, 3);
   Mesh& paint =
@@ -109,7 +109,7 @@ void add_hills(Site& site, const Surface& surface) {
   for (int count = designer.chance(0.35) ? 0 : designer.integer(2, 9); count > 0; --count) {
     const Spot spot = any_spot_at(designer, 700, 3000);
     const float radius = spot.norm() * designer.between(0.2, 0.5);
-    Model model;
+    Assembly model;
     Mesh& hill = model.add({surface.material, 12 * surface.tile_m});
     add_ellipsoid(hill, Point::Zero(), Point::Ones(), 14);
     std::erase_if(hill.triangles,
@@ -132,7 +132,7 @@ void add_far_scenery(Site& site, const std::vector<Object>& trees, int buildings
   const float field = designer.between(60, 110);
   const std::array crops = {designer.ground(Pattern::kGrass), designer.ground(Pattern::kGrass),
                             designer.ground(Pattern::kSoil)};
-  Model model;
+  Assembly model;
   const std::array<Mesh*, 3> fields = {&model.add(crops[0]), &model.add(crops[1]), &model.add(crops[2])};
   for (int i = designer.chance(0.75) ? 0 : 81; i < 81; ++i) {
     const Spot centre = 2 * field * Spot(i % 9 - 4, i / 9 - 4);

@@ -85,7 +85,7 @@ void lay_out_island(Site& site) {
     return std::min(inland_m * 0.07F, 0.8F) + std::clamp((inland_m - 10) / 35, 0.0F, 1.0F) * relief(spot);
   });
   const Surface land = designer.ground(designer.chance(0.8) ? Pattern::kGrass : Pattern::kSoil);
-  Model model;
+  Assembly model;
   site.terrain.add_to(model.add(designer.tiled(Pattern::kSoil, designer.vary(srgb(212, 195, 155), 0.3))),
                       -0.7F, 0.85F);
   site.terrain.add_to(model.add(land), 0.85F, kAnyHeight);
@@ -112,7 +112,7 @@ void lay_out_grassland(Site& site) {
   site.put(design_plain(land, "ground"), Spot::Zero());
   if (designer.chance(0.7)) {
     site.terrain = Terrain(design_relief(designer, designer.between(2, 9)));
-    Model model;
+    Assembly model;
     site.terrain.add_to(model.add(land), -kAnyHeight, kAnyHeight);
     site.put(model.finish("hills", Kind::kGround), Spot::Zero());
   } else {

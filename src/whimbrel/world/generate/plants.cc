@@ -17,7 +17,7 @@ constexpr float kLargestCardM = 1;
 
 class Grower {
  public:
-  Grower(Designer& designer, Model& model, Pattern foliage, const Colour& colour, float height_m)
+  Grower(Designer& designer, Assembly& model, Pattern foliage, const Colour& colour, float height_m)
       : designer_(designer),
         height_m_(height_m),
         wood_(model.add(designer.tiled(
@@ -139,7 +139,7 @@ Object design_tree(Designer& designer, Species species, float height_m) {
   const Colour colour = species == Species::kBare
                             ? designer.vary(srgb(92, 76, 62), 0.4)
                             : designer.leaf_colour(species == Species::kConifer || species == Species::kPalm);
-  Model model;
+  Assembly model;
   Grower grower(designer, model, kFoliage.at(index), colour, height_m);
   const float shape = designer.between(0, 1);
   switch (species) {
@@ -167,7 +167,7 @@ Object design_tree(Designer& designer, Species species, float height_m) {
 }
 
 Object design_weeds(Designer& designer) {
-  Model model;
+  Assembly model;
   Mesh& blades = model.add(designer.card(Pattern::kBlades, 1.4F * designer.leaf_colour(false)));
   for (int i = 0; i < 6; ++i) {
     const Point across = 0.6F * outwards(1.1F * i);
@@ -178,7 +178,7 @@ Object design_weeds(Designer& designer) {
 }
 
 Object design_rock(Designer& designer, float size_m) {
-  Model model;
+  Assembly model;
   Mesh& rock = model.add(designer.tiled(Pattern::kRock, designer.vary(srgb(140, 132, 122), 0.6)));
   const Point radii = size_m * Point{0.6F, designer.between(0.35, 0.6), designer.between(0.3, 0.7)};
   add_ellipsoid(rock, 0.3F * radii.z() * kUp, radii, 10);

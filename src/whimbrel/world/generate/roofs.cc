@@ -9,7 +9,7 @@ namespace whimbrel {
 namespace {
 
 // The roof rises to `rise_m` at its tallest piece of plant.
-void add_flat_roof(Designer& designer, Model& model, Mesh& walls, const Block& block, float rise_m) {
+void add_flat_roof(Designer& designer, Assembly& model, Mesh& walls, const Block& block, float rise_m) {
   const auto& [low, high] = block;
   const float z = high.z();
   const Point size = high - low;
@@ -49,7 +49,7 @@ std::vector<Eigen::Vector2f> section_of(Roof roof) {
 
 }  // namespace
 
-void add_roof(Designer& designer, Model& model, Mesh& walls, const Surface& covering, const Block& block,
+void add_roof(Designer& designer, Assembly& model, Mesh& walls, const Surface& covering, const Block& block,
               Roof roof, float rise_m) {
   if (roof == Roof::kFlat) return add_flat_roof(designer, model, walls, block, rise_m);
   const auto& [low, high] = block;
@@ -87,7 +87,7 @@ void add_roof(Designer& designer, Model& model, Mesh& walls, const Surface& cove
 }
 
 Object design_hall(Designer& designer, const Point& size) {
-  Model model;
+  Assembly model;
   const float x = size.x() / 2;
   const float y = size.y() / 2;
   const float z = size.z();

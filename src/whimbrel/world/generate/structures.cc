@@ -17,7 +17,7 @@ Surface metal(Designer& designer) {
 }  // namespace
 
 Object design_wall(Designer& designer, float length_m, float height_m) {
-  Model model;
+  Assembly model;
   const float thickness = designer.between(0.15, 0.4);
   Mesh& wall = model.add(designer.wall());
   const float coping = designer.chance(0.5) ? std::min(0.1F, height_m / 4) : 0;
@@ -37,7 +37,7 @@ Object design_boundary(Designer& designer, float length_m) {
   const float height = designer.between(0.8, 2.2);
   const int form = designer.integer(0, 4);
   if (form == 0) return design_wall(designer, length_m, height);
-  Model model;
+  Assembly model;
   const Point end(-length_m / 2, 0, 0);
   if (form == 1) {
     const Colour green = designer.leaf_colour(designer.chance(0.5));
@@ -67,13 +67,13 @@ Object design_boundary(Designer& designer, float length_m) {
 }
 
 Object design_pole(Designer& designer, float height_m, float radius_m) {
-  Model model;
+  Assembly model;
   add_post(model.add(designer.chance(0.3) ? designer.wood() : metal(designer)), kFoot, height_m, radius_m, 8);
   return model.finish("pole", Kind::kPole);
 }
 
 Object design_lamp_post(Designer& designer, float height_m) {
-  Model model;
+  Assembly model;
   Mesh& post = model.add(metal(designer));
   const float arm = designer.chance(0.65) ? designer.between(0.8, 1.8) : 0;
   const Point knee(0, 0, height_m - 0.4F);
@@ -90,7 +90,7 @@ Object design_lamp_post(Designer& designer, float height_m) {
 }
 
 Object design_sign(Designer& designer) {
-  Model model;
+  Assembly model;
   const bool hoarding = designer.chance(0.25);
   const float width = hoarding ? designer.between(2.5, 6) : designer.between(0.45, 1);
   const float tall = width * (hoarding ? 0.5F : designer.between(0.6, 1.3));
@@ -104,7 +104,7 @@ Object design_sign(Designer& designer) {
 }
 
 Object design_mast(Designer& designer, float height_m) {
-  Model model;
+  Assembly model;
   Mesh& steel = model.add(metal(designer));
   if (designer.chance(0.55)) {  // A telegraph pole.
     add_cylinder(steel, kFoot, {0, 0, height_m}, 0.17F, 0.09F, 7);
@@ -128,7 +128,7 @@ Object design_mast(Designer& designer, float height_m) {
 }
 
 Object design_tank(Designer& designer) {
-  Model model;
+  Assembly model;
   const float radius = designer.between(1.2, 4);
   const float height = designer.between(3, 11);
   Mesh& shell = model.add(designer.wall());
@@ -139,7 +139,7 @@ Object design_tank(Designer& designer) {
 }
 
 Object design_container(Designer& designer) {
-  Model model;
+  Assembly model;
   const float length = designer.chance(0.6) ? 6.06F : 12.19F;
   for (int level = designer.chance(0.3) ? 1 : 0; level >= 0; --level) {
     add_block(model.add(designer.tiled(Pattern::kCorrugated, designer.paint_colour())), {0, 0, 2.59F * level},

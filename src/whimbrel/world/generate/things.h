@@ -15,7 +15,7 @@ struct Block {
 };
 
 // `rise_m` is the roof's height above the eaves. Gable ends and parapets go into `walls`.
-void add_roof(Designer& designer, Model& model, Mesh& walls, const Surface& covering, const Block& block,
+void add_roof(Designer& designer, Assembly& model, Mesh& walls, const Surface& covering, const Block& block,
               Roof roof, float rise_m);
 
 // `size` is the length, width and height with the roof. One that is not `boxy` may have wings and balconies.

@@ -18,7 +18,7 @@ void add_prism(Mesh& mesh, const std::vector<Eigen::Vector2f>& outline, float wi
 }
 
 // Wheels, lamps and bumpers.
-void add_running_gear(Designer& designer, Model& model, float length_m, float width_m, float radius_m) {
+void add_running_gear(Designer& designer, Assembly& model, float length_m, float width_m, float radius_m) {
   Mesh& rubber = model.add(designer.plain(designer.grey(0.012, 0.03)));
   Mesh& bright = model.add(designer.plain(designer.grey(0.4, 0.8)));
   Mesh& red = model.add(designer.plain(srgb(170, 25, 20)));
@@ -40,7 +40,7 @@ Surface glass(Designer& designer) { return designer.plain(designer.vary(srgb(32,
 }  // namespace
 
 Object design_car(Designer& designer) {
-  Model model;
+  Assembly model;
   const bool van = designer.chance(0.22);
   const float x = van ? designer.between(2.4, 2.9) : designer.between(1.85, 2.4);
   const float width = van ? 1.95F : 1.75F;
@@ -61,7 +61,7 @@ Object design_car(Designer& designer) {
 }
 
 Object design_bus(Designer& designer, float length_m, float height_m) {
-  Model model;
+  Assembly model;
   constexpr float kWidth = 2.5F;
   const float x = length_m / 2;
   const float z = height_m;
@@ -88,7 +88,7 @@ Object design_bus(Designer& designer, float length_m, float height_m) {
 }
 
 Object design_lorry(Designer& designer) {
-  Model model;
+  Assembly model;
   const float x = designer.between(3.2, 6.5);
   const float cab = designer.between(2.4, 3.1);
   add_prism(model.add(designer.plain(designer.paint_colour(), 0.15F)),
@@ -103,7 +103,7 @@ Object design_lorry(Designer& designer) {
 }
 
 Object design_aircraft(Designer& designer, float length_m) {
-  Model model;
+  Assembly model;
   Mesh& skin = model.add(designer.plain(designer.grey(0.45, 0.9), 0.15F));
   Mesh& livery = model.add(designer.plain(designer.paint_colour(), 0.15F));
   Mesh& dark = model.add(glass(designer));
@@ -122,7 +122,7 @@ Object design_aircraft(Designer& designer, float length_m) {
 }
 
 Object design_boat(Designer& designer) {
-  Model model;
+  Assembly model;
   const float x = designer.between(2.5, 5.5);
   add_prism(model.add(designer.painted()), {{-x, -0.2F}, {0.6F * x, -0.2F}, {x, 1}, {-x, 0.8F}}, 0.55F * x);
   Mesh& cabin = model.add(designer.plain(designer.grey(0.6, 0.9)));

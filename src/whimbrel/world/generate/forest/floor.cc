@@ -77,7 +77,7 @@ double Ground::rough_distance_m(const Vec2& spot) const {
 
 Object Ground::build(const TrailMap& map, const Surface& surface, bool crisp, Random random) const {
   const Waves fraying(random, 1.2, 5);
-  Model model;
+  Assembly model;
   Mesh& mesh = model.add(surface);
   const auto add_cell = [&](const Vec2& origin, uint32_t steps) {
     const uint32_t first = mesh.positions.size();

@@ -24,7 +24,7 @@ struct Woods {
   const Ground& ground;
   const ForestOptions& options;
 
-  Model trees, bushes, cover, poles, rocks, logs, branches;
+  Assembly trees, bushes, cover, poles, rocks, logs, branches;
   Mesh& bark = trees.add(look.bark);
   Mesh& pale_bark = trees.add(look.pale_bark);
   std::array<Mesh*, 2> boughs = {&trees.add(look.boughs[0]), &trees.add(look.boughs[1])};

@@ -160,7 +160,7 @@ Object design_carton(Designer& designer, const Point& size, bool may_be_open) {
   const auto top = painter.paint(0, size.x(), size.y());
   const std::array sides = {painter.paint(1, size.x(), size.z()), painter.paint(3, size.y(), size.z()),
                             painter.paint(2, size.x(), size.z())};
-  Model model;
+  Assembly model;
   Mesh& mesh = model.add(
       {{.colour = Colour::Ones(), .albedo = painter.texture(), .gloss = designer.between(0, 0.04)}});
   if (designer.chance(0.5)) mesh.material.stain = pick_texture(Pattern::kStain, designer);
@@ -193,7 +193,7 @@ Object design_mailer(Designer& designer, const Point& size) {
   constexpr uint32_t kCells = 6;
   CartonPainter painter(designer, size);
   const auto top = painter.paint(designer.integer(0, 1), size.x(), size.y());
-  Model model;
+  Assembly model;
   Mesh& mesh = model.add(
       {{.colour = Colour::Ones(), .albedo = painter.texture(), .gloss = designer.between(0, 0.15)}});
   for (uint32_t i = 0; i < (kCells + 1) * (kCells + 1); ++i) {

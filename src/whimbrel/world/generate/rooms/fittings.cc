@@ -18,14 +18,14 @@ const Mesh* bulb_of(const Object& object) {
 }
 
 // A picture on a slab that hangs on the wall.
-void add_panel(Model& model, const Surface& frame, const Surface& picture, const Point& size, float sill_m,
+void add_panel(Assembly& model, const Surface& frame, const Surface& picture, const Point& size, float sill_m,
                const Eigen::Vector2f& uv_min = {0, 0}, const Eigen::Vector2f& uv_max = {1, 1}) {
   add_block(model.add(frame), {0, -size.y() / 2, sill_m}, size);
   add_card(model.add(picture), {0.04F - size.x() / 2, -size.y() - 0.003F, sill_m + 0.04F},
            {size.x() - 0.08F, 0, 0}, {0, 0, size.z() - 0.08F}, uv_min, uv_max);
 }
 
-void add_crate(Designer& designer, Model& model, const Point& size) {
+void add_crate(Designer& designer, Assembly& model, const Point& size) {
   Mesh& slats = model.add(designer.chance(0.7) ? timber(designer) : designer.painted());
   add_block(model.add(designer.plain(designer.grey(0.01, 0.06))), kFoot, 0.93F * size);
   const int count = designer.integer(3, 5);
@@ -36,7 +36,7 @@ void add_crate(Designer& designer, Model& model, const Point& size) {
   }
 }
 
-void add_pot_plant(Designer& designer, Model& model, float size_m) {
+void add_pot_plant(Designer& designer, Assembly& model, float size_m) {
   const Colour clay = designer.vary(srgb(175, 105, 70), 0.4);
   add_cylinder(model.add(designer.plain(designer.chance(0.5) ? clay : designer.paint_colour())), kFoot,
                {0, 0, 0.6F * size_m}, 0.22F * size_m, 0.33F * size_m, 12);
@@ -52,7 +52,7 @@ void add_pot_plant(Designer& designer, Model& model, float size_m) {
 }  // namespace
 
 Object design_small_clutter(Designer& designer, float size_m) {
-  Model model;
+  Assembly model;
   const Point size = size_m * Point{1, designer.between(0.5, 1), designer.between(0.4, 1)};
   const Point top(0, 0, size.z());
   const int form = designer.integer(0, 9);
@@ -99,7 +99,7 @@ Object design_small_clutter(Designer& designer, float size_m) {
 }
 
 Object design_wall_fitting(Designer& designer, Setting setting) {
-  Model model;
+  Assembly model;
   const Surface frame = designer.chance(0.4) ? timber(designer) : designer.plain(designer.paint_colour());
   const Point size{designer.between(0.5, 1.6), 0.04F, designer.between(0.5, 1.2)};
   const double draw = designer.uniform(0, setting == Setting::kYard ? 0.62 : 1);
@@ -137,7 +137,7 @@ Object design_wall_fitting(Designer& designer, Setting setting) {
 }
 
 Object design_rug(Designer& designer, float length_m, float width_m) {
-  Model model;
+  Assembly model;
   add_card(model.add(designer.card(kRug, designer.grey(0.6, 1))),
            {-length_m / 2, -width_m / 2, designer.between(0.004, 0.012)}, {length_m, 0, 0}, {0, width_m, 0});
   return model.finish("rug", Kind::kGround);
@@ -145,7 +145,7 @@ Object design_rug(Designer& designer, float length_m, float width_m) {
 
 Object design_ceiling_lamp(Designer& designer, Setting setting) {
   static const auto kClear = std::make_shared<const Texture>(cv::Mat4b(2, 2, cv::Vec4b(255, 255, 255, 0)));
-  Model model;
+  Assembly model;
   Mesh& bulb = model.add(designer.glowing({{.colour = Colour::Constant(0.8F), .albedo = kClear}}));
   if (setting == Setting::kHome) {
     add_cylinder(bulb, kFoot, {0, 0, -kLampDropM}, designer.between(0.15, 0.3), 0.12F, 12);

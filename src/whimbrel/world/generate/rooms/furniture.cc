@@ -19,17 +19,17 @@ void add_legs(Mesh& mesh, const Point& size, float thickness_m) {
   }
 }
 
-void add_front(Model& model, const Surface& surface, const Point& base, const Point& size) {
+void add_front(Assembly& model, const Surface& surface, const Point& base, const Point& size) {
   add_card(model.add(surface), base + Point(-size.x() / 2, -size.y() / 2 - 0.003F, 0), {size.x(), 0, 0},
            {0, 0, size.z()});
 }
 
-Furniture with_top(Model& model, const std::string& name, const Point& size) {
+Furniture with_top(Assembly& model, const std::string& name, const Point& size) {
   return {model.finish(name, Kind::kOther), {{{0, 0, size.z()}, {size.x(), size.y(), 0.7F}}}};
 }
 
 Furniture design_table(Designer& designer) {
-  Model model;
+  Assembly model;
   const Point size{designer.between(0.6, 2), designer.between(0.55, 1), designer.chance(0.7) ? 0.75F : 0.45F};
   Mesh& top = model.add(wood_or_paint(designer));
   add_block(top, {0, 0, size.z() - 0.04F}, {size.x(), size.y(), 0.04F});
@@ -39,7 +39,7 @@ Furniture design_table(Designer& designer) {
 }
 
 Furniture design_desk(Designer& designer) {
-  Model model;
+  Assembly model;
   const float x = designer.between(0.65, 0.95);
   Mesh& body = model.add(wood_or_paint(designer));
   add_block(body, {0, 0, 0.71F}, {2 * x, 0.75F, 0.04F});
@@ -57,7 +57,7 @@ Furniture design_desk(Designer& designer) {
 }
 
 Furniture design_chair(Designer& designer) {
-  Model model;
+  Assembly model;
   const float length = designer.chance(0.75) ? 0.48F : designer.between(1, 1.7);
   Mesh& frame = model.add(wood_or_paint(designer));
   add_legs(frame, {length, 0.46F, 0.42F}, 0.04F);
@@ -74,7 +74,7 @@ Furniture design_chair(Designer& designer) {
 
 // A sofa or, if it is deep, a bed.
 Furniture design_couch(Designer& designer) {
-  Model model;
+  Assembly model;
   const bool bed = designer.chance(0.3);
   const Point size{designer.between(0.9, 2.2), bed ? 2 : 0.9F, 0.44F};
   Mesh& body = model.add(fabric(designer));
@@ -94,7 +94,7 @@ Furniture design_couch(Designer& designer) {
 
 // Also a filing cabinet, a fridge or a washing machine.
 Furniture design_cupboard(Designer& designer) {
-  Model model;
+  Assembly model;
   const Point size{designer.between(0.45, 1.6), designer.between(0.4, 0.65),
                    designer.chance(0.65) ? designer.between(0.55, 1.1) : designer.between(1.4, 1.9)};
   const bool wooden = designer.chance(0.55);
@@ -114,7 +114,7 @@ Furniture design_cupboard(Designer& designer) {
 }
 
 Furniture design_shelves(Designer& designer, const Point& size, int levels, bool books) {
-  Model model;
+  Assembly model;
   Furniture shelves;
   Mesh& frame = model.add(books ? wood_or_paint(designer) : designer.painted());
   Mesh& boards = books ? frame : model.add(designer.chance(0.5) ? timber(designer) : designer.painted());
@@ -148,7 +148,7 @@ Furniture design_rack(Designer& designer) {
 }
 
 Furniture design_pallet(Designer& designer) {
-  Model model;
+  Assembly model;
   Mesh& wood = model.add(designer.chance(0.8) ? timber(designer) : designer.painted());
   for (int i = -2; i <= 2; ++i) add_block(wood, {0, 0.2F * i, 0.11F}, {1.2F, 0.13F, 0.03F});
   for (int i = -1; i <= 1; ++i) add_block(wood, {0.55F * i, 0, 0}, {0.1F, 0.93F, 0.11F});
@@ -156,7 +156,7 @@ Furniture design_pallet(Designer& designer) {
 }
 
 Furniture design_deck(Designer& designer) {
-  Model model;
+  Assembly model;
   const Point size{designer.between(1.2, 3), designer.between(0.7, 1.6), designer.between(0.1, 0.35)};
   Mesh& deck = model.add(designer.chance(0.5) ? designer.floor() : designer.wall());
   add_block(deck, Point::Zero(), size);

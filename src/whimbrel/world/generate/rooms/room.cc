@@ -75,7 +75,7 @@ class Furnisher {
   }
 
   void add_slab(const Surface& surface, float z, const std::string& name, Kind kind) {
-    Model model;
+    Assembly model;
     add_block(model.add(surface), {0, 0, z}, {2 * floor_.half.x() + 0.4F, 2 * floor_.half.y() + 0.4F, 0.2F});
     put(model.finish(name, kind), floor_.centre);
   }
@@ -120,7 +120,7 @@ class Furnisher {
       if (designer.chance(0.7)) put(design_boundary(designer, 2 * half), wall.at(0, 0.5F), yaw_rad);
     } else {
       if (side == 0 || designer.chance(0.25)) wall_surface_ = indoor_wall(designer, setting);
-      Model model;
+      Assembly model;
       add_block(model.add(wall_surface_), {0, 0.1F, 0}, {2 * half + 0.4F, 0.2F, height_m_});
       add_block(model.add(designer.chance(0.3) ? timber(designer) : designer.plain(designer.grey(0.2, 0.9))),
                 Point::Zero(), {2 * half, 0.03F, 0.1F});

@@ -17,7 +17,7 @@ bool against_shell(const Plan& plan, const Edge& edge) {
 void build_wall(Works& works, const Edge& edge, float bottom_m, float from_top_m, float to_top_m) {
   const Spot from = edge.from.head<2>();
   const Spot to = edge.to.head<2>() + (edge.corners ? kWallM : 0) * (edge.to.head<2>() - from).normalized();
-  Model model;
+  Assembly model;
   add_prism(model.add(works.style.wall),
             {lifted(from, bottom_m), lifted(to, bottom_m), lifted(to, to_top_m), lifted(from, from_top_m)},
             lifted(kWallM * edge.outward(), 0));
@@ -28,7 +28,7 @@ void build_wall(Works& works, const Edge& edge, float bottom_m, float from_top_m
 void build_glass(Works& works, const Point& from, const Point& to) {
   Surface surface = works.designer.plain({0.5F, 0.6F, 0.58F}, 0.4F);
   surface.material.glass = true;
-  Model model;
+  Assembly model;
   add_card(model.add(surface), from + 0.05F * kUp, to - from, (works.style.rail_height_m - 0.08F) * kUp);
   works.put(model, "glass", Kind::kRail);
   works.objects.back().visible = works.style.frosted;
@@ -37,7 +37,7 @@ void build_glass(Works& works, const Point& from, const Point& to) {
 void build_wall_trim(Works& works, const Edge& edge) {
   const Style& style = works.style;
   const Point inward = lifted(-edge.outward(), 0);
-  Model model;
+  Assembly model;
   if (style.nosing_m > 0.02F) {
     const Point low = -0.22F * kUp;
     const Point high = 0.09F * kUp;
@@ -99,7 +99,7 @@ void build_sloped_ceiling(Works& works, const Floor& floor, const Staircase& sta
   const float half = stairs.width_m / 2 + kWallM;
   if (from_m == 0 || from_m + run_m > stairs.length_m(0) + 1 || stairs.feet.size() > 1) return;
   const Frame& foot = stairs.feet[0];
-  Model model;
+  Assembly model;
   add_card(model.add(works.style.ceiling), foot.at(from_m, -half, stairs.height_m() - kSlabM),
            foot.at(0, 2 * half) - foot.origin, foot.at(run_m, 0, run_m * slope) - foot.origin);
   works.put(model, "sloped ceiling", Kind::kCeiling);
@@ -118,7 +118,7 @@ void build_guard(Works& works, const Edge& edge, Guard guard, float bottom_m, fl
   }
   const Point from = edge.from + lifted(0.03F * edge.outward(), 0);
   const Point along = edge.to - edge.from;
-  Model model;
+  Assembly model;
   Mesh& rail = model.add(style.rail);
   const auto bar = [&](Mesh& mesh, float z, float radius) {
     add_cylinder(mesh, from + z * kUp, from + along + z * kUp, radius, radius, 6, false);
@@ -160,8 +160,8 @@ void build_floors(Works& works) {
   const Plan& plan = works.plan;
   for (size_t level = 0; level < (plan.terrace ? 1 : plan.floors.size()); ++level) {
     const Floor& floor = plan.floors[level];
-    Model top;
-    Model underside;
+    Assembly top;
+    Assembly underside;
     Mesh& boards = top.add(works.style.floor);
     Mesh& slab = underside.add(works.style.ceiling);
     for (const Rect& cell : cells_of(plan.shell, floor.opening)) {
@@ -184,7 +184,7 @@ void build_terrace(Works& works) {
   const Rect terrace = plan.terrace.value_or(Rect());
   const Staircase& stairs = plan.staircases[0];
   const float z = stairs.height_m();
-  Model model;
+  Assembly model;
   add_box(model.add(works.style.floor), terrace, z - 0.05F, z);
   add_box(model.add(works.style.wall), terrace, 0, z - 0.05F);
   works.put(model, "terrace", Kind::kGround);

@@ -22,7 +22,7 @@ void add_uprights(Mesh& mesh, float width_m, float depth_m, float height_m) {
 Object design_shelves(Designer& designer) {
   const Point size{designer.between(0.7, 2.4), designer.between(0.22, 0.5), designer.between(1.1, 2.15)};
   const float pitch_m = designer.between(0.18, 0.42);
-  Model model;
+  Assembly model;
   Mesh& boards = model.add(any_finish(designer));
   add_boards(boards, {size.x(), size.y(), designer.between(0.02, 0.05)}, 0.08F, size.z(), pitch_m);
   if (designer.chance(0.75)) add_uprights(boards, size.x(), size.y() + 0.005F, size.z());
@@ -41,7 +41,7 @@ Object design_slats(Designer& designer) {
   const float width_m = designer.between(0.8, 2.4);
   const float bottom_m = blind ? designer.between(0.6, 1.1) : 0.02F;
   const float pitch_m = designer.log_uniform(0.05, 0.22);
-  Model model;
+  Assembly model;
   add_card(model.add(designer.plain(blind ? designer.grey(0.3, 0.9) : designer.grey(0.01, 0.2))),
            {-width_m / 2, -0.01F, bottom_m}, {width_m, 0, 0}, {0, 0, 2.1F - bottom_m});
   add_boards(model.add(any_finish(designer)), {width_m, 0.03F, pitch_m * designer.between(0.4, 0.9)},
@@ -52,7 +52,7 @@ Object design_slats(Designer& designer) {
 Object design_radiator(Designer& designer) {
   const float width_m = designer.between(0.5, 1.6);
   const float pitch_m = designer.between(0.05, 0.12);
-  Model model;
+  Assembly model;
   Mesh& mesh = model.add(designer.plain(designer.grey(0.4, 0.9), 0.1F));
   if (designer.chance(0.5)) {
     add_boards(mesh, {width_m, 0.04F, 0.6F * pitch_m}, 0.2F, designer.between(0.7, 1.7), pitch_m, 0.02F);
@@ -65,7 +65,7 @@ Object design_radiator(Designer& designer) {
 
 Object design_wall_bars(Designer& designer) {
   const Point size{designer.between(0.4, 1.1), 0.12F, designer.between(1.6, 2.15)};
-  Model model;
+  Assembly model;
   Mesh& mesh = model.add(any_finish(designer));
   add_uprights(mesh, size.x(), size.y(), size.z());
   add_boards(mesh, {size.x(), 0.035F, 0.035F}, 0.2F, size.z() - 0.05F, designer.between(0.14, 0.3), 0.06F);
@@ -76,7 +76,7 @@ Object design_wall_bars(Designer& designer) {
 Object design_stack(Designer& designer) {
   const Point size{designer.between(0.6, 1.5), designer.between(0.4, 0.9), designer.between(0.7, 1.6)};
   const float pitch_m = designer.between(0.13, 0.28);
-  Model model;
+  Assembly model;
   add_block(model.add(designer.plain(designer.grey(0.01, 0.1))), {0, -size.y() / 2, 0},
             size - Point(0.06F, 0.06F, pitch_m));
   add_boards(model.add(any_finish(designer)), {size.x(), size.y(), pitch_m * designer.between(0.3, 0.93)},
@@ -95,7 +95,7 @@ Object design_look_alike(Designer& designer) {
 Object design_stripes(Designer& designer, const Spot& size_m) {
   const float pitch_m = designer.log_uniform(0.15, 0.9);
   const float painted_m = pitch_m * designer.between(0.2, 0.6);
-  Model model;
+  Assembly model;
   Mesh& mesh =
       model.add(designer.chance(0.5) ? designer.plain(designer.grey(0.02, 0.85)) : any_finish(designer));
   for (int i = 0; i * pitch_m < size_m.x(); ++i)

@@ -9,7 +9,7 @@ namespace {
 // `wall` spans the whole room; the doorway, if there is one, is cut out of it.
 void build_wall(Works& works, const Rect& wall, float bottom_m, float top_m,
                 const std::optional<Doorway>& doorway) {
-  Model model;
+  Assembly model;
   Mesh& mesh = model.add(works.style.wall);
   if (doorway) {
     const Frame& sill = doorway->sill;
@@ -111,7 +111,7 @@ void build_rooms(Works& works) {
     build_wall(works, wall.rect(-kWallM, length_m, 0, kWallM), -kSlabM, top_m,
                wall.ahead == Spot::UnitY() ? plan.entrance : std::nullopt);
   }
-  Model roof;
+  Assembly roof;
   add_box(roof.add(works.style.ceiling), grown(plan.shell, kWallM), top_m, top_m + kSlabM);
   works.put(roof, "ceiling", Kind::kCeiling);
   for (size_t level = 0; level < plan.floors.size(); ++level) {

@@ -141,12 +141,12 @@ void add_prism(Mesh& mesh, const std::array<Point, 4>& face, const Point& sweep)
 
 std::vector<int> build_steps(Works& works, const Staircase& stairs, const Surface& picture) {
   const Style& style = works.style;
-  Model body;
+  Assembly body;
   Mesh& structure = body.add(style.structure);
   std::vector<int> ids;
   const auto flights = static_cast<int>(stairs.feet.size());
   for (int index = 0; index < flights;) {
-    Model model;
+    Assembly model;
     const Steps steps{style, stairs, works.designer, model.add(picture)};
     if (stairs.winders > 0) steps.add_winders(structure);
     for (const int end = stairs.winders > 0 ? flights : index + 1; index < end; ++index) {
@@ -158,7 +158,7 @@ std::vector<int> build_steps(Works& works, const Staircase& stairs, const Surfac
   }
   if (flights > 1 && stairs.winders == 0) {
     const float z = stairs.landing_entry.origin.z();
-    Model landing;
+    Assembly landing;
     add_box(landing.add(style.tread), stairs.landing, z - style.tread_m, z);
     works.put(landing, "landing", Kind::kGround);
     add_box(structure, stairs.landing, style.body == Body::kSolid ? stairs.feet[0].origin.z() : z - 0.16F,

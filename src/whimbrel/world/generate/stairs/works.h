@@ -52,7 +52,7 @@ struct Works {
   Style style;
   std::vector<Object> objects;
 
-  void put(Model& model, const std::string& name, Kind kind) { put(model.finish(name, kind), {}); }
+  void put(Assembly& model, const std::string& name, Kind kind) { put(model.finish(name, kind), {}); }
   void put(Object object, const Frame& frame);
 };
 
