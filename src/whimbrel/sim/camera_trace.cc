@@ -66,8 +66,8 @@ struct Face {
       uv_per_u = mesh.uvs[b] - uv;
       uv_per_v = mesh.uvs[c] - uv;
     }
-    uv_area_per_m2 = std::abs(uv_per_u.x() * uv_per_v.y() - uv_per_u.y() * uv_per_v.x()) * inverse_length /
-                     part->volume_scale;
+    uv_area_per_m2 = std::abs(uv_per_u.x() * uv_per_v.y() - uv_per_u.y() * uv_per_v.x()) * inverse_length *
+                     std::abs(part->normal_to_world.determinant());
   }
 
   float overlay_share(float u, float v) const {

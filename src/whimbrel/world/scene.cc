@@ -2,6 +2,8 @@
 
 #include "whimbrel/world/scene.h"
 
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -65,14 +67,18 @@ size_t triangle_count(const Shape& shape) {
 
 }  // namespace
 
-Scene::Scene(World world) : world_(std::move(world)) {
-  build(visible_, true);
-  build(solid_, false);
-}
+Scene::Scene(World world) : world_(std::move(world)) { build(solid_, false); }
 
 Scene::~Scene() {
-  rtcReleaseScene(visible_.scene);
+  if (visible_.scene != nullptr) rtcReleaseScene(visible_.scene);
   rtcReleaseScene(solid_.scene);
+}
+
+RTCScene Scene::visible() const {
+  // Isolated, so that the thread that builds does not take up a task that would wait for it.
+  std::call_once(visible_built_,
+                 [this] { tbb::this_task_arena::isolate([this] { build(visible_, true); }); });
+  return visible_.scene;
 }
 
 void Scene::build(Layer& layer, bool for_sight) const {
@@ -111,7 +117,7 @@ void Scene::build(Layer& layer, bool for_sight) const {
         attach_mesh(layer.scene, mesh, object.X_WO, for_sight);
         layer.first_part.push_back(layer.parts.size());
       }
-      layer.parts.push_back({&mesh, id, linear.inverse().transpose(), std::abs(linear.determinant())});
+      layer.parts.push_back({&mesh, id, linear.inverse().transpose()});
     }
   }
   rtcCommitScene(layer.scene);

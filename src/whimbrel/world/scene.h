@@ -3,12 +3,15 @@
 #include <embree4/rtcore.h>
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "whimbrel/world/world.h"
 
 namespace whimbrel {
+
+struct SceneTree;
 
 struct Hit {
   double distance_m = 0;
@@ -44,11 +47,13 @@ class Scene {
     const Mesh* mesh;
     int object;
     Eigen::Matrix3f normal_to_world;
-    float volume_scale;  // Cubic metres per cubic unit of the mesh.
   };
 
-  // For sensors that trace their own ray packets.
-  RTCScene visible() const { return visible_.scene; }
+  // The visible surfaces, for the camera to draw. The first call prepares them.
+  const SceneTree& tree() const;
+
+  // The same for sensors that trace their own ray packets.
+  RTCScene visible() const;
   const Part& visible_part(unsigned instance, unsigned geometry) const {
     return visible_.part(instance, geometry);
   }
@@ -68,8 +73,11 @@ class Scene {
   void build(Layer& layer, bool for_sight) const;
 
   World world_;
-  Layer visible_;
   Layer solid_;
+  mutable Layer visible_;
+  mutable std::once_flag visible_built_;
+  mutable std::shared_ptr<const SceneTree> tree_;
+  mutable std::once_flag tree_built_;
 };
 
 }  // namespace whimbrel

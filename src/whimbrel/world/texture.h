@@ -26,42 +26,27 @@ class Texture {
   cv::Mat image() const;
 
   // Bilinear, from the given mip level. Red is the low byte and alpha the high one.
-  uint32_t sample(float u, float v, int level) const {
-    const int shift = side_log2_ - level;
-    const uint32_t mask = (1U << shift) - 1;
-    const auto scale = static_cast<float>(256 << shift);
-    const auto x = static_cast<uint32_t>(static_cast<int64_t>(u * scale) - 128);
-    const auto y = static_cast<uint32_t>(static_cast<int64_t>(v * scale) - 128);
-    const uint32_t* texels = texels_.data() + level_starts_[level];
-    const uint32_t* upper = texels + (((y >> 8) & mask) << shift);
-    const uint32_t* lower = texels + ((((y >> 8) + 1) & mask) << shift);
-    const uint32_t left = (x >> 8) & mask;
-    const uint32_t right = (left + 1) & mask;
-    const uint64_t mixed = blend(blend(spread(upper[left]), spread(upper[right]), x & 255),
-                                 blend(spread(lower[left]), spread(lower[right]), x & 255), y & 255);
-    return static_cast<uint32_t>(mixed | (mixed >> 24));
-  }
+  uint32_t sample(float u, float v, int level) const;
 
   // Whether a cut-out material is there at this point.
-  bool covers(float u, float v) const {
-    const uint32_t mask = (1U << side_log2_) - 1;
-    const auto scale = static_cast<float>(256 << side_log2_);
-    const uint32_t x = static_cast<uint32_t>(static_cast<int64_t>(u * scale) >> 8) & mask;
-    const uint32_t y = static_cast<uint32_t>(static_cast<int64_t>(v * scale) >> 8) & mask;
-    return (texels_[(y << side_log2_) + x] >> 31) != 0;
+  bool covers(float u, float v) const;
+
+  // The levels lie from the smallest to the largest. Each repeats its first column and its first row at its
+  // end, so that any texel's neighbours to the right and below follow it with no wrapping.
+  const uint32_t* texels() const { return texels_.data(); }
+  static constexpr uint32_t level_start(int side_log2) {
+    return ((1U << 2 * side_log2) - 1) / 3 + (2U << side_log2) - 2 + side_log2;
   }
 
+  // `covers` for each full-size texel, row by row, from the low bit of each word. It fits in a cache.
+  const uint32_t* coverage() const { return coverage_.data(); }
+
  private:
-  // Each channel gets 16 bits of one word, so that one multiplication blends all four.
-  static constexpr uint64_t kChannels = 0x00ff00ff00ff00ff;
-  static uint64_t spread(uint64_t texel) { return (texel | (texel << 24)) & kChannels; }
-  static uint64_t blend(uint64_t a, uint64_t b, uint64_t share) {
-    return ((a * (256 - share) + b * share) >> 8) & kChannels;
-  }
+  cv::Mat level_with_border(int side_log2) const;
 
   int side_log2_;
   std::vector<uint32_t> texels_;
-  std::vector<uint32_t> level_starts_;
+  std::vector<uint32_t> coverage_;
 };
 
 }  // namespace whimbrel
