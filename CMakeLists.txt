@@ -9,7 +9,7 @@ include(cmake/Targets.cmake)
 
 set(folders core infer skills flight link report)
 if(NOT WHIMBREL_ONBOARD)
-  list(APPEND folders world sim data learn lab serve)
+  list(APPEND folders cluster world sim data learn lab serve)
 endif()
 foreach(folder IN LISTS folders ITEMS cli)
   add_subdirectory(src/whimbrel/${folder})

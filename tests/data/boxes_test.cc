@@ -153,11 +153,15 @@ TEST_F(Boxes, ReadsVoc) {
 }
 
 TEST_F(Boxes, ReadsWhatTheWriterWrote) {
-  const DatasetWriter writer(folder_.path(),
-                             {.classes = {"can", "a: \"crate\""}, .credits = "ours", .has_boxes = true});
+  const DatasetDescription description{
+      .classes = {"can", "a: \"crate\""}, .credits = "ours", .has_boxes = true};
+  const DatasetWriter writer(folder_.path(), description);
   const cv::Mat rgb = cv::Mat::zeros(100, 200, CV_8UC3);
-  writer.write({.samples = {{.rgb = rgb, .boxes = {{{20, 10, 120, 160}, 1}}, .crowds = {{{0, 0, 9, 9}}}},
-                            {.rgb = rgb}}});
+  writer.record(
+      0,
+      write_samples(folder_.path(), description,
+                    {.samples = {{.rgb = rgb, .boxes = {{{20, 10, 120, 160}, 1}}, .crowds = {{{0, 0, 9, 9}}}},
+                                 {.rgb = rgb}}}));
   EXPECT_THAT(refusal(), HasSubstr("unfinished"));
   writer.finish();
   EXPECT_THAT(contents(),
@@ -173,9 +177,11 @@ TEST(Collage, LabelsFollowThePixels) {
   for (int trial = 0; trial < 100; ++trial) {
     Random random(trial, "collage");
     cv::Mat canvas(64, 96, CV_8UC3);
-    const Annotations labels = collage.paint(
-        canvas, [&] { return Collage::Source{rgb, {{{{0.1F, 0.3F, 0.4F, 0.7F}, 0}}}}; }, {.flip = true},
-        {1, 0}, random);
+    const auto [picture, labels] = collage.draw(
+        canvas.size(),
+        [&] { return Collage::Source{Patch::whole(rgb, true), {{{{0.1F, 0.3F, 0.4F, 0.7F}, 0}}}}; },
+        {.flip = true}, {1, 0}, random);
+    picture.paint(canvas);
     cv::Mat white;
     cv::inRange(canvas, cv::Scalar::all(200), cv::Scalar::all(255), white);
     for (const std::vector<Detection>* list : {&labels.objects, &labels.ignored}) {

@@ -32,10 +32,15 @@ SampleGroup group_number(int index) {
   return group;
 }
 
+void write(const fs::path& folder, const SampleGroup& group) {
+  const DatasetWriter writer(folder, kDescription);
+  writer.record(group.index, write_samples(folder, kDescription, group));
+}
+
 void collect(const fs::path& folder, const std::vector<int>& order) {
   const DatasetWriter writer(folder, kDescription);
   for (const int index : order) {
-    if (!writer.has_group(index)) writer.write(group_number(index));
+    if (!writer.has_group(index)) write(folder, group_number(index));
   }
   EXPECT_EQ(writer.finish(), 2 * order.size());
 }
@@ -52,7 +57,7 @@ TEST(DatasetWriter, GivesTheSameBytesInAnyOrderAndAfterAnInterruption) {
   const TemporaryFolder whole;
   const TemporaryFolder resumed;
   collect(whole.path(), {0, 1, 2, 3});
-  DatasetWriter(resumed.path(), kDescription).write(group_number(2));
+  write(resumed.path(), group_number(2));
   resumed.write("train/near/.000003-0000.jpg.partial", "half");
   EXPECT_THAT(input_error_of([&] { Dataset::open(resumed.path()); }), HasSubstr("unfinished"));
   EXPECT_TRUE(DatasetWriter(resumed.path(), kDescription).has_group(2));
@@ -102,7 +107,7 @@ TEST(Dataset, SkipsAJpegThatIsCutShort) {
   SampleGroup group = group_number(0);
   cv::randu(group.samples[0].rgb, 0, 256);
   const DatasetWriter writer(folder.path(), kDescription);
-  writer.write(group);
+  write(folder.path(), group);
   writer.finish();
   const std::string bytes = read_file(folder.path() / "train/near/000000-0000.jpg");
   folder.write("train/near/cut.jpg", bytes.substr(0, bytes.size() * 2 / 3));
@@ -136,7 +141,7 @@ TEST(Augmentation, ChangesOnlyWhatIsAskedFor) {
   const auto changed = [&](const Augmentation& augmentation, int seed) {
     cv::Mat rgb = original.clone();
     Random random(seed, "test");
-    augmentation.change_colours(rgb, random);
+    augmentation.draw_colours(random).apply(rgb);
     return rgb;
   };
   double least_gain = 1;
@@ -158,9 +163,7 @@ TEST(Augmentation, ChangesOnlyWhatIsAskedFor) {
   EXPECT_EQ(changed({.grey_chance = 1}, 0).at<cv::Vec3b>(0), cv::Vec3b::all(109));
 }
 
-TEST(Augmentation, AMirrorSwapsDepthsAndSidedClasses) {
-  const Sample sample = group_number(0).samples[0];
-  EXPECT_EQ(mirrored({sample.rgb, sample.depth_m}).depth_m.at<float>(0, 2), 5);
+TEST(Augmentation, AMirrorSwapsSidedClasses) {
   EXPECT_THAT(mirrored_classes({"Turn_Left", "ahead", "turn_right", "keep left"}),
               ElementsAre(2, 1, 0, std::nullopt));
 }

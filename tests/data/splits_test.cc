@@ -157,7 +157,10 @@ TEST(Warp, MovesWithinItsLimitsAndCanKeepTheCentreLine) {
     for (int seed = 0; seed < 100; ++seed) {
       Random random(seed, "test");
       cv::Mat out;
-      augmentation.warp(dot, out, keeps_sides, random);
+      Patch patch = Patch::whole(dot, true);
+      patch.warp = augmentation.draw_warp(dot.size(), keeps_sides, random);
+      out.create(dot.size(), dot.type());
+      Picture{{patch}}.paint(out);
       const cv::Moments moments = cv::moments(out);
       furthest_px = std::max(furthest_px, std::abs(moments.m10 / moments.m00 - 20));
       largest = std::max(largest, moments.m00 / cv::sum(dot)[0]);

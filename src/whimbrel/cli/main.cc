@@ -16,9 +16,6 @@
 namespace whimbrel {
 namespace {
 
-constexpr int kJobFailed = 1;
-constexpr int kBadInput = 2;
-
 // What may follow the words typed so far. If nothing is printed, the shell offers files.
 void print_completions(CLI::App& app, const std::vector<std::string>& names, std::span<char*> words) {
   const std::string typed = words.empty() ? "" : words.back();
@@ -74,8 +71,11 @@ int run(int argc, char** argv) {
   cv::setNumThreads(0);  // Images are small and many; the threads work on one each.
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   const Result result = commands.at(app.get_subcommands().front()->get_name())->run();
+  if (result.quiet) return 0;
   const auto keep_odd_bytes = nlohmann::json::error_handler_t::replace;
   fmt::println("{}", json ? result.json.dump(2, ' ', false, keep_odd_bytes) : result.text);
+  if (std::fflush(stdout) != 0)
+    throw JobError("cannot print the result: {}", std::generic_category().message(errno));
   return result.failed ? kJobFailed : 0;
 }
 
@@ -86,8 +86,6 @@ int main(int argc, char** argv) {
   try {
     return whimbrel::run(argc, argv);
   } catch (const std::exception& error) {
-    fmt::println(stderr, "error: {}", error.what());
-    return dynamic_cast<const whimbrel::InputError*>(&error) != nullptr ? whimbrel::kBadInput
-                                                                        : whimbrel::kJobFailed;
+    return whimbrel::report_failure(error);
   }
 }

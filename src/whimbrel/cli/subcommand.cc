@@ -86,6 +86,11 @@ void Arguments::overwrite(bool& value) { flag("--overwrite", value, "Replace an 
 
 void Arguments::require(const std::string& name) { command_.get_option(name)->required(); }
 
+int report_failure(const std::exception& error) {
+  fmt::println(stderr, "error: {}", error.what());
+  return dynamic_cast<const InputError*>(&error) != nullptr ? kBadInput : kJobFailed;
+}
+
 std::vector<Registration>& registered_commands() {
   static std::vector<Registration> commands;
   return commands;

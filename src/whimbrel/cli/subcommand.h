@@ -48,7 +48,14 @@ struct Result {
   nlohmann::ordered_json json;  // Printed under --json.
   std::string text;             // Printed otherwise.
   bool failed = false;          // Exit status 1.
+  bool quiet = false;           // Another process prints it.
 };
+
+inline constexpr int kJobFailed = 1;
+inline constexpr int kBadInput = 2;
+
+// Prints the error, and returns the exit status for it.
+int report_failure(const std::exception& error);
 
 // Every command also gets --json and --threads.
 class Subcommand {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,11 +29,18 @@ std::array<int, 2> open_pipe() {
   return ends;
 }
 
+std::array<int, 2> open_sockets() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw std::system_error(errno, std::generic_category(), "socketpair");
+  return ends;
+}
+
 }  // namespace
 
 Child::Child(std::vector<std::string> arguments, std::vector<std::string> variables) {
   for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
-  const auto [its_input, input] = open_pipe();
+  const auto [its_input, input] = open_sockets();
   const auto [output, its_output] = open_pipe();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -8,7 +8,7 @@
 
 namespace whimbrel {
 
-// Another program, joined to this one by pipes to its standard input and output. It shares standard error.
+// Another program, joined to this one by its standard input and output. It shares standard error.
 class Child {
  public:
   // The first argument is looked for on PATH. `variables`, as NAME=VALUE, come before this program's own.
@@ -17,6 +17,9 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();  // Kills it, unless it was waited for.
+
+  // Its standard input is the other end of this socket, so it can answer there too.
+  int socket() const { return input_; }
 
   // These give less, or nothing, once its output has ended.
   std::string read(size_t count);

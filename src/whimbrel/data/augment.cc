@@ -1,13 +1,10 @@
 #include "whimbrel/data/augment.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <numeric>
-#include <opencv2/imgproc.hpp>
-#include <span>
 
 #include "whimbrel/core/config_value.h"
+#include "whimbrel/core/frames.h"
 
 namespace whimbrel {
 namespace {
@@ -16,83 +13,16 @@ float draw_gain(double strength, Random& random) {
   return static_cast<float>(std::pow(1 + strength, random.uniform(-1, 1)));
 }
 
-// White balance, saturation and hue are one matrix.
-void mix_channels(const Augmentation& strength, cv::Mat& rgb, Random& random) {
+cv::Matx33f draw_mix(const Augmentation& strength, Random& random) {
   const cv::Matx33f same = cv::Matx33f::eye();
   const cv::Matx33f grey = cv::Matx33f::all(1.F / 3);
   const cv::Matx33f quarter_turn = cv::Matx33f(0, -1, 1, 1, 0, -1, -1, 1, 0) * (1 / std::sqrt(3.F));
-  const double hue = random.uniform(-1, 1) * strength.hue_deg * kPi / 180;
+  const double hue = radians(random.uniform(-1, 1) * strength.hue_deg);
   const float saturation = draw_gain(strength.saturation, random);
   cv::Vec3f balance;
   for (float& gain : balance.val) gain = draw_gain(strength.colour, random);
   const cv::Matx33f chroma = (same - grey) * std::cos(hue) + quarter_turn * std::sin(hue);
-  cv::transform(rgb, rgb, cv::Matx33f::diag(balance) * (grey + chroma * saturation));
-}
-
-void change_focus(const Augmentation& strength, cv::Mat& rgb, Random& random) {
-  if (strength.blur_px > 0 && random.chance(0.5)) {
-    const double deviation = random.uniform(0.3, 1) * strength.blur_px;
-    const int width = 2 * static_cast<int>(std::ceil(1.7 * deviation)) + 1;
-    cv::GaussianBlur(rgb, rgb, {width, width}, deviation);
-  } else if (strength.sharpen > 0 && random.chance(0.4)) {
-    const double amount = random.uniform(0, strength.sharpen);
-    cv::Mat soft;
-    cv::GaussianBlur(rgb, soft, {3, 3}, 0);
-    cv::addWeighted(rgb, 1 + amount, soft, -amount, 0, rgb);
-  }
-}
-
-void change_tones(const Augmentation& strength, cv::Mat& rgb, Random& random) {
-  const float gamma = draw_gain(strength.gamma, random);
-  const float contrast = draw_gain(strength.contrast, random);
-  const float brightness = draw_gain(strength.brightness, random);
-  // Contrast turns about the image's own mean, or it would push all of a night scene into black.
-  const std::span<uint8_t> values(rgb.data, 3 * rgb.total());
-  const int64_t sum = std::accumulate(values.begin(), values.end(), int64_t{0});
-  const float mean = std::pow(static_cast<float>(sum) / static_cast<float>(255 * values.size()), gamma);
-  std::array<uint8_t, 256> curve{};
-  for (int level = 0; level < 256; ++level) {
-    const float tone = mean + contrast * (std::pow(level / 255.F, gamma) - mean);
-    curve[level] = cv::saturate_cast<uint8_t>(255 * brightness * tone);
-  }
-  for (uint8_t& value : values) value = curve[value];
-}
-
-// Drawing noise afresh would cost more than all the rest, so each row takes a stretch of this table.
-constexpr int kNoiseStarts = 1 << 13;
-constexpr int kLongestRow = 3 * 4096;
-
-const std::vector<float>& noise_table() {
-  static const std::vector<float> table = [] {
-    Random random(0, "noise table");
-    std::vector<float> values(kNoiseStarts + kLongestRow);
-    for (float& value : values) value = static_cast<float>(random.normal());
-    return values;
-  }();
-  return table;
-}
-
-void add_vignette_and_noise(const Augmentation& strength, cv::Mat& rgb, Random& random) {
-  const int length = 3 * rgb.cols;
-  CV_Assert(length <= kLongestRow);
-  // A Gaussian is the product of one along the rows and one along the columns.
-  const double decay = 2 * std::log(1 - strength.vignette * std::max(0.0, random.uniform(-1, 1)));
-  const auto falloff = [decay](int pixel, int pixels) {
-    return static_cast<float>(std::exp(decay * std::pow((pixel + 0.5) / pixels - 0.5, 2)));
-  };
-  const auto deviation = static_cast<float>(255 * strength.noise * std::pow(random.uniform(), 2));
-  std::vector<float> column_gains(length);
-  for (int x = 0; x < rgb.cols; ++x) std::fill_n(&column_gains[3 * x], 3, falloff(x, rgb.cols));
-  for (int y = 0; y < rgb.rows; ++y) {
-    uint8_t* __restrict row = rgb.ptr(y);
-    const float* noise = &noise_table()[random.integer(0, kNoiseStarts - 1)];
-    const float row_gain = falloff(y, rgb.rows);
-    for (int i = 0; i < length; ++i) {
-      // Adding a half and truncating vectorises, where lround would not.
-      const float level = row[i] * row_gain * column_gains[i] + deviation * noise[i] + 0.5F;
-      row[i] = std::clamp<int16_t>(static_cast<int16_t>(level), 0, 255);
-    }
-  }
+  return cv::Matx33f::diag(balance) * (grey + chroma * saturation);
 }
 
 }  // namespace
@@ -123,41 +53,40 @@ Augmentation Augmentation::parse(const Config& config) {
   return strength;
 }
 
-void Augmentation::change_colours(cv::Mat& rgb, Random& random) const {
-  if (!random.chance(chance)) return;
-  if (colour + saturation + hue_deg > 0) mix_channels(*this, rgb, random);
-  change_focus(*this, rgb, random);
-  if (gamma + contrast + brightness > 0) change_tones(*this, rgb, random);
-  if (vignette + noise > 0) add_vignette_and_noise(*this, rgb, random);
-  if (random.chance(grey_chance)) {
-    cv::Mat grey;
-    cv::cvtColor(rgb, grey, cv::COLOR_RGB2GRAY);
-    cv::cvtColor(grey, rgb, cv::COLOR_GRAY2RGB);
+ColourChange Augmentation::draw_colours(Random& random) const {
+  ColourChange change;
+  if (!random.chance(chance)) return change;
+  if (colour + saturation + hue_deg > 0) change.mix = draw_mix(*this, random);
+  if (blur_px > 0 && random.chance(0.5)) {
+    change.blur_px = static_cast<float>(random.uniform(0.3, 1) * blur_px);
+  } else if (sharpen > 0 && random.chance(0.4)) {
+    change.sharpen = static_cast<float>(random.uniform(0, sharpen));
   }
+  change.gamma = draw_gain(gamma, random);
+  change.contrast = draw_gain(contrast, random);
+  change.brightness = draw_gain(brightness, random);
+  change.vignette_decay =
+      static_cast<float>(2 * std::log(1 - vignette * std::max(0.0, random.uniform(-1, 1))));
+  change.noise_levels = static_cast<float>(255 * noise * std::pow(random.uniform(), 2));
+  change.noise_seed = random.bits();
+  change.grey = random.chance(grey_chance);
+  return change;
 }
 
-void Augmentation::warp(const cv::Mat& rgb, cv::Mat& out, bool keeps_sides, Random& random) const {
+std::optional<cv::Matx23d> Augmentation::draw_warp(cv::Size size, bool keeps_sides, Random& random) const {
   if ((zoom + aspect + shift + rotate_deg == 0 && !flip_vertical) || !random.chance(chance))
-    return rgb.copyTo(out);
+    return std::nullopt;
   const double scale = draw_gain(zoom, random);
   const double widening = std::sqrt(draw_gain(aspect, random));
   const double angle = random.uniform(-1, 1) * rotate_deg * kPi / 180;
   const double up = flip_vertical && random.chance(0.5) ? -1 : 1;
   const cv::Matx22d map = cv::Matx22d(std::cos(angle), -std::sin(angle), std::sin(angle), std::cos(angle)) *
                           cv::Matx22d(scale * widening, 0, 0, up * scale / widening);
-  const cv::Vec2d centre((rgb.cols - 1) / 2.0, (rgb.rows - 1) / 2.0);
+  const cv::Vec2d centre((size.width - 1) / 2.0, (size.height - 1) / 2.0);
   cv::Vec2d offset = centre - map * centre;
-  offset[1] += random.uniform(-1, 1) * shift * rgb.rows;
-  if (!keeps_sides) offset[0] += random.uniform(-1, 1) * shift * rgb.cols;
-  cv::warpAffine(rgb, out, cv::Matx23d(map(0, 0), map(0, 1), offset[0], map(1, 0), map(1, 1), offset[1]),
-                 rgb.size(), cv::INTER_LINEAR, cv::BORDER_REFLECT);
-}
-
-LabelledImage mirrored(const LabelledImage& image) {
-  LabelledImage flipped;
-  cv::flip(image.rgb, flipped.rgb, 1);
-  if (!image.depth_m.empty()) cv::flip(image.depth_m, flipped.depth_m, 1);
-  return flipped;
+  offset[1] += random.uniform(-1, 1) * shift * size.height;
+  if (!keeps_sides) offset[0] += random.uniform(-1, 1) * shift * size.width;
+  return cv::Matx23d(map(0, 0), map(0, 1), offset[0], map(1, 0), map(1, 1), offset[1]);
 }
 
 std::vector<std::optional<int>> mirrored_classes(const std::vector<std::string>& classes) {

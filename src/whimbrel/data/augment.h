@@ -6,7 +6,7 @@
 
 #include "whimbrel/core/config.h"
 #include "whimbrel/core/random.h"
-#include "whimbrel/data/dataset.h"
+#include "whimbrel/data/picture.h"
 
 namespace whimbrel {
 
@@ -34,16 +34,12 @@ struct Augmentation {
   double rotate_deg = 0;
   bool flip_vertical = false;
 
-  // Draws `rgb` into `out`, of the same size, with its geometry changed. That would spoil labels of depth,
-  // heading and the like. With `keeps_sides`, nothing shifts sideways, so what was in the centre stays there.
-  void warp(const cv::Mat& rgb, cv::Mat& out, bool keeps_sides, Random& random) const;
+  // A change of geometry for an image of this size, if any. That would spoil labels of depth, heading and the
+  // like. With `keeps_sides`, nothing shifts sideways, so what was in the centre stays there.
+  std::optional<cv::Matx23d> draw_warp(cv::Size size, bool keeps_sides, Random& random) const;
 
-  // Changes `rgb`, which must be continuous, in place.
-  void change_colours(cv::Mat& rgb, Random& random) const;
+  ColourChange draw_colours(Random& random) const;
 };
-
-// A copy with left and right swapped, in the dense label too.
-LabelledImage mirrored(const LabelledImage& image);
 
 // What each class becomes in a mirror: "turn_left" becomes "turn_right", or nothing if there is no such
 // class.

@@ -21,6 +21,8 @@ class ImageStore {
   // Changes if any pixel or label does.
   uint64_t fingerprint() const { return fingerprint_; }
 
+  bool keeps(size_t index) const { return !entries_[index].cached.rgb.empty(); }
+
   // Thread-safe. The pixels may be the cache's own: do not write to them.
   LabelledImage load(size_t index) const;
 

@@ -62,6 +62,36 @@ std::string yolo_description(const fs::path& folder, const std::vector<std::stri
 
 }  // namespace
 
+std::string write_samples(const fs::path& folder, const DatasetDescription& description,
+                          const SampleGroup& group) {
+  const char* split = kSplitFolders.at(static_cast<size_t>(group.split));
+  std::string rows;
+  for (size_t i = 0; i < group.samples.size(); ++i) {
+    const Sample& sample = group.samples[i];
+    CV_Assert(sample.extras.size() == description.extra_columns.size());
+    const std::string label = description.has_boxes ? "" : description.classes.at(sample.label);
+    const std::string name = fmt::format("{:06}-{:04}", group.index, i);
+    const std::string file = fmt::format("{}/{}/{}.{}", split, description.has_boxes ? "images" : label, name,
+                                         description.jpeg_quality > 0 ? "jpg" : "png");
+    if (description.has_boxes)
+      write_file(folder / split / "labels" / (name + ".txt"), yolo_lines(sample.boxes, sample.rgb.size()),
+                 false);
+    if (!sample.crowds.empty())
+      write_file(folder / split / kCrowdFolder / (name + ".txt"),
+                 yolo_lines(sample.crowds, sample.rgb.size()), false);
+    write_picture(folder / file, sample.rgb, description.jpeg_quality);
+    if (!sample.depth_m.empty())
+      write_image(folder / kDepthFolder / (name + ".png"), encode_depth(sample.depth_m), false);
+    const Vec3& position = sample.position_m;
+    const Vec3 angles = sample.roll_pitch_yaw_rad * 180 / kPi;
+    rows += fmt::format("{},{},{},{},{},{},{},{:.3f},{:.3f},{:.3f},{:.2f},{:.2f},{:.2f}{}\n", csv_field(file),
+                        csv_field(label), split, group.world_seed, group.index, csv_field(group.world_kind),
+                        csv_field(sample.light), position.x(), position.y(), position.z(), angles.x(),
+                        angles.y(), angles.z(), more_fields(sample.extras));
+  }
+  return rows;
+}
+
 DatasetWriter::DatasetWriter(fs::path folder, DatasetDescription description, bool overwrite)
     : folder_(std::move(folder)), description_(std::move(description)) {
   for (const std::string& name : description_.classes) {
@@ -95,34 +125,8 @@ fs::path DatasetWriter::group_record(int index) const {
 
 bool DatasetWriter::has_group(int index) const { return fs::exists(group_record(index)); }
 
-void DatasetWriter::write(const SampleGroup& group) const {
-  fs::remove(folder_ / kManifestFile);
-  const char* split = kSplitFolders.at(static_cast<size_t>(group.split));
-  std::string rows;
-  for (size_t i = 0; i < group.samples.size(); ++i) {
-    const Sample& sample = group.samples[i];
-    CV_Assert(sample.extras.size() == description_.extra_columns.size());
-    const std::string label = description_.has_boxes ? "" : description_.classes.at(sample.label);
-    const std::string name = fmt::format("{:06}-{:04}", group.index, i);
-    const std::string file = fmt::format("{}/{}/{}.{}", split, description_.has_boxes ? "images" : label,
-                                         name, description_.jpeg_quality > 0 ? "jpg" : "png");
-    if (description_.has_boxes)
-      write_file(folder_ / split / "labels" / (name + ".txt"), yolo_lines(sample.boxes, sample.rgb.size()),
-                 false);
-    if (!sample.crowds.empty())
-      write_file(folder_ / split / kCrowdFolder / (name + ".txt"),
-                 yolo_lines(sample.crowds, sample.rgb.size()), false);
-    write_picture(folder_ / file, sample.rgb, description_.jpeg_quality);
-    if (!sample.depth_m.empty())
-      write_image(folder_ / kDepthFolder / (name + ".png"), encode_depth(sample.depth_m), false);
-    const Vec3& position = sample.position_m;
-    const Vec3 angles = sample.roll_pitch_yaw_rad * 180 / kPi;
-    rows += fmt::format("{},{},{},{},{},{},{},{:.3f},{:.3f},{:.3f},{:.2f},{:.2f},{:.2f}{}\n", csv_field(file),
-                        csv_field(label), split, group.world_seed, group.index, csv_field(group.world_kind),
-                        csv_field(sample.light), position.x(), position.y(), position.z(), angles.x(),
-                        angles.y(), angles.z(), more_fields(sample.extras));
-  }
-  write_file(group_record(group.index), rows, false);
+void DatasetWriter::record(int index, const std::string& rows) const {
+  write_file(group_record(index), rows, false);
 }
 
 size_t DatasetWriter::finish() const {

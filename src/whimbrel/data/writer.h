@@ -35,20 +35,24 @@ struct SampleGroup {
   std::vector<Sample> samples;
 };
 
-// Writes DIR/{train,val,test}/CLASS/NAME.jpg, DIR/depth/NAME.png and DIR/manifest.csv (docs/formats.md).
-// With boxes, it writes DIR/{train,val,test}/{images/NAME.jpg,labels/NAME.txt} and DIR/data.yaml instead.
-// The bytes depend on neither the order of the groups nor the thread count.
+// Writes DIR/{train,val,test}/CLASS/NAME.jpg and DIR/depth/NAME.png or, with boxes,
+// DIR/{train,val,test}/{images/NAME.jpg,labels/NAME.txt} (docs/formats.md).
+// It returns the group's rows of the manifest. Any threads and processes may write different groups at once.
+std::string write_samples(const fs::path& folder, const DatasetDescription& description,
+                          const SampleGroup& group);
+
+// Keeps a data set's records. Its bytes depend on neither the order of the groups nor who wrote them.
 class DatasetWriter {
  public:
   // Starts a data set, or resumes the one in `folder`, finished or not. Throws InputError if that has another
   // description, or if the folder holds other data. `overwrite` removes an earlier data set of ours first.
   DatasetWriter(fs::path folder, DatasetDescription description, bool overwrite = false);
 
-  // Whether this or an earlier run has written the whole group. Thread-safe.
+  // Whether this or an earlier run has written the whole group.
   bool has_group(int index) const;
 
-  // Thread-safe for different groups.
-  void write(const SampleGroup& group) const;
+  // Marks a group as whole, given what `write_samples` returned for it.
+  void record(int index, const std::string& rows) const;
 
   // Writes the manifest of all groups and returns the number of samples. Readers refuse a data set till then.
   size_t finish() const;

@@ -103,14 +103,8 @@ Summary train_classifier(const Job& job) {
       {"name", "skill", "camera", "data", "network", "train", "credits", "collect", "fly", "eval"});
   const DataSettings settings = DataSettings::parse(job.recipe["data"]);
   const TrainingSet set = TrainingSet::gather(job.data, job.more_data, settings);
-  const TrainingJob training{fitted_to(set, job.recipe),
-                             "classify",
-                             job.data,
-                             job.out,
-                             job.init,
-                             job.epochs,
-                             job.seed,
-                             job.overwrite};
+  TrainingJob training = training_job_of(job, "classify");
+  training.recipe = fitted_to(set, job.recipe);
   const bool refits = settings.refit && set.train.size() <= kMostToRefit &&
                       std::ranges::any_of(set.sources, &TrainingSet::Source::was_split_here);
 

@@ -1,11 +1,16 @@
 #include "whimbrel/lab/collection.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
+#include <ranges>
+
+#include "whimbrel/cluster/deal.h"
+#include "whimbrel/cluster/ranks.h"
+#include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/lab/journal.h"
 #include "whimbrel/lab/supervised.h"
+#include "whimbrel/lab/worlds.h"
 
 namespace whimbrel {
 
@@ -18,42 +23,58 @@ CameraOptions draw_camera(const Pinhole& lens, Random random) {
           .vignette = random.uniform(0, 0.5)};
 }
 
-size_t collect_worlds(const DatasetWriter& writer, uint64_t seed, int count, int per_world,
-                      const std::function<void(SampleGroup& group, int wanted)>& fill, bool in_parallel) {
+size_t collect_worlds(const Job& job, DatasetDescription description, int count, int per_world,
+                      const std::function<void(SampleGroup& group, int wanted)>& fill) {
+  if (job.camera_source && cluster::size() > 1)
+    throw InputError("ranks cannot share Gazebo's camera; collect from it with one process");
+  const auto held = hold_if_file(job.scenario.world);
+  if (held)
+    description.settings +=
+        fmt::format("world_contents: {:016x}\n", fingerprint_of_world(job.scenario.world));
   const int worlds = (count + per_world - 1) / per_world;
-  Progress progress("collecting", worlds);
+  std::optional<DatasetWriter> writer;
+  std::vector<int> missing;
+  if (cluster::leads()) {
+    writer.emplace(job.data, description, job.overwrite);
+    std::ranges::copy_if(std::views::iota(0, worlds), std::back_inserter(missing),
+                         [&](int index) { return !writer->has_group(index); });
+    if (std::ssize(missing) < worlds)
+      log_info(fmt::format("resuming: {} of {} worlds are collected", worlds - missing.size(), worlds));
+  }
+  cluster::wait_for_all();
+  if (!fs::exists(job.data / kDescriptionFile))
+    throw InputError("rank {} cannot see {}; choose an --out that all machines share", cluster::rank(),
+                     job.data.string());
+
+  Progress progress("collecting", worlds, worlds - missing.size());
   const auto collect_world = [&](int index) {
-    if (!writer.has_group(index)) {
-      SampleGroup group{index,
-                        index % 10 == 1   ? Split::kVal
-                        : index % 10 == 2 ? Split::kTest
-                                          : Split::kTrain,
-                        seed};
-      fill(group, std::min(per_world, count - index * per_world));
-      writer.write(group);
-    }
+    SampleGroup group{index,
+                      index % 10 == 1   ? Split::kVal
+                      : index % 10 == 2 ? Split::kTest
+                                        : Split::kTrain,
+                      job.seed};
+    fill(group, std::min(per_world, count - index * per_world));
+    return write_samples(job.data, description, group);
+  };
+  const auto record = [&](int index, const std::string& rows) {
+    writer->record(index, rows);
     progress.advance();
   };
-  if (in_parallel) {
-    tbb::parallel_for(
-        0, worlds, [&](int index) { tbb::this_task_arena::isolate([&] { collect_world(index); }); },
-        tbb::simple_partitioner());
+  if (job.camera_source) {
+    for (const int index : missing) record(index, collect_world(index));
   } else {
-    for (int index = 0; index < worlds; ++index) collect_world(index);
+    cluster::deal(missing, collect_world, record);
   }
-  return writer.finish();
+  return writer ? writer->finish() : 0;
 }
 
 void check_classifier_recipe(const Config& recipe, int class_count) {
   recipe.allow_keys({"name", "skill", "credits", "camera", "collect", "network", "train", "fly", "eval"});
-  recipe["eval"].allow_keys({"flights"});
-  if (recipe["eval"]["flights"]) recipe["eval"]["flights"].integer(1, 1'000'000);
   check_training_recipe(recipe, class_count);
 }
 
 Summary train_and_score_classifier(const Job& job, const std::string& skill) {
-  const TrainedModel trained = train_supervised(
-      {job.recipe, skill, job.data, job.out, job.init, job.epochs, job.seed, job.overwrite}, job.more_data);
+  const TrainedModel trained = train_supervised(training_job_of(job, skill), job.more_data);
   const Score score = score_model(Model(trained.model.string()), job.data);
   Summary summary{{{"model", trained.model.string()},
                    {"samples", trained.record.samples},

@@ -13,11 +13,11 @@ namespace whimbrel {
 // A camera with flaws of its own, as no two real ones are alike.
 CameraOptions draw_camera(const Pinhole& lens, Random random);
 
-// Has `fill` give the kind and the `wanted` samples of each world that the writer lacks, and returns the
-// number of samples in the finished set. Of each ten worlds, one validates and one tests.
-size_t collect_worlds(const DatasetWriter& writer, uint64_t seed, int count, int per_world,
-                      const std::function<void(SampleGroup& group, int wanted)>& fill,
-                      bool in_parallel = true);
+// Has `fill` give the kind and the `wanted` samples of each world that `job.data` lacks, on all threads and
+// ranks, and returns the number of samples in the finished set. Of each ten worlds, one validates and one
+// tests.
+size_t collect_worlds(const Job& job, DatasetDescription description, int count, int per_world,
+                      const std::function<void(SampleGroup& group, int wanted)>& fill);
 
 // So that a slip in the last section does not show only after the first has run for an hour.
 void check_classifier_recipe(const Config& recipe, int class_count);

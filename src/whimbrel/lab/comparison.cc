@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "whimbrel/lab/worlds.h"
+
 namespace whimbrel {
 namespace {
 
@@ -95,9 +97,9 @@ SkillMaker fly_straight(double launch_height_m, double climb_m) {
 Summary evaluate_and_compare(const Lab& lab, const std::string& skill, const Job& job,
                              const std::function<Measures(const Scenario&, const Trial&)>& measure,
                              Baselines baselines) {
-  int flights = 100;
-  job.recipe["eval"].read("flights", flights, 1, 1'000'000);
-  Campaign campaign{lab, skill_maker(skill, job), job.scenario, job.flights.value_or(flights), measure};
+  const auto held = hold_if_file(job.scenario.world);
+  Campaign campaign{lab, skill_maker(skill, job), job.scenario, flight_count(job, 100), measure};
+  campaign.journal = job.journal.get();
   campaign.request.seed = job.seed;
   const Needs needs = campaign.make_skill({})->needs();
   baselines.emplace("straight",

@@ -28,8 +28,10 @@ struct Campaign {
   int flights = 0;
   std::function<Measures(const Scenario&, const Trial&)> measure;  // Of a flight that reached its target.
   std::string label = "flying";
-  std::function<void(Scenario&)> adjust;                          // Changes each scenario before it is flown.
-  std::function<void(int, const Scenario&, const Trial&)> watch;  // Sees every flight, from any thread.
+  std::function<void(Scenario&)> adjust;  // Changes each scenario before it is flown.
+  // Sees each flight, on whichever thread and rank flew it, and gives its record's `notes`.
+  std::function<nlohmann::json(int, const Scenario&, const Trial&)> watch;
+  Journal* journal = nullptr;
 };
 
 struct FlightRecord {
@@ -38,6 +40,7 @@ struct FlightRecord {
   std::map<std::string, std::string> tags;
   Measures measures;
   double flown_m = 0;  // Over the ground.
+  nlohmann::json notes;
 };
 
 struct Tally {
@@ -49,8 +52,13 @@ struct Tally {
   Measures mean_measures() const;
 };
 
-// Calls `fly` with each flight's number, on all threads.
-Tally fly_each(const std::string& label, int flights, const std::function<FlightRecord(int)>& fly);
+// The job's number of flights, or else its recipe's, or else the usual one.
+int flight_count(const Job& job, int usual);
+
+// Calls `fly` with the number of each flight that the journal lacks, on all threads and ranks. Every rank
+// gets the whole tally.
+Tally fly_each(const std::string& label, int flights, const std::function<FlightRecord(int)>& fly,
+               Journal* journal);
 
 Tally fly_campaign(const Campaign& campaign);
 
@@ -64,7 +72,12 @@ std::array<double, 2> success_interval(int successes, int trials);
 Summary summarise(const Tally& tally, const ScenarioRequest& request, const std::string& skill,
                   const Job& job);
 
-// With plots of a few flights too.
+// Plots of the first few flights that reached their targets, and of the first few that did not. A flight is
+// repeatable, so `draw` flies these again, rather than all being kept.
+Section shown_flights(const Tally& tally, int successes, int failures,
+                      const std::function<std::vector<Figure>(int flight)>& draw);
+
+// With those plots too.
 Summary summarise(const Campaign& campaign, const Tally& tally, const std::string& skill, const Job& job);
 
 }  // namespace whimbrel

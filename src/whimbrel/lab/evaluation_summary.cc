@@ -1,7 +1,10 @@
 // Turns a tally of flights into JSON, text and a report's sections.
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
+#include "whimbrel/cluster/ranks.h"
 #include "whimbrel/lab/evaluation.h"
 #include "whimbrel/lab/flight_plots.h"
 
@@ -70,28 +73,6 @@ void add_breakdown(const Tally& tally, Summary& summary, Section& section) {
   section.figures.emplace_back(table);
 }
 
-// A flight is repeatable, so the few that are shown are flown again rather than all being kept.
-Section shown_flights(const Campaign& campaign, const Tally& tally) {
-  Section section{"Flights"};
-  const Needs needs = campaign.make_skill({})->needs();
-  int successes = 0;
-  int failures = 0;
-  ScenarioRequest request = campaign.request;
-  for (request.flight = 0; request.flight < campaign.flights; ++request.flight) {
-    const FlightRecord& record = tally.flights[request.flight];
-    const bool reached = record.outcome == Outcome::kReached;
-    if (reached ? ++successes > kShownSuccesses : ++failures > kShownFailures) continue;
-    const Scenario scenario = campaign.lab.scenario(request, needs);
-    std::string title = fmt::format("Flight {}: {}", request.flight, reached ? "reached" : record.cause);
-    for (const auto& [tag, value] : record.tags) title += ", " + value;
-    for (Figure& plot :
-         flight_plots(scenario, fly_trial(scenario, campaign.make_skill(scenario.goal)), title)) {
-      section.figures.push_back(std::move(plot));
-    }
-  }
-  return section;
-}
-
 }  // namespace
 
 std::string label_of(std::string measure) {
@@ -142,9 +123,37 @@ Summary summarise(const Tally& tally, const ScenarioRequest& request, const std:
   return summary;
 }
 
+Section shown_flights(const Tally& tally, int successes, int failures,
+                      const std::function<std::vector<Figure>(int)>& draw) {
+  std::vector<int> shown;
+  for (int flight = 0; cluster::leads() && flight < std::ssize(tally.flights); ++flight) {
+    if (--(tally.flights[flight].outcome == Outcome::kReached ? successes : failures) >= 0)
+      shown.push_back(flight);
+  }
+  std::vector<std::vector<Figure>> plots(shown.size());
+  tbb::parallel_for(
+      size_t{0}, shown.size(),
+      [&](size_t i) { plots[i] = tbb::this_task_arena::isolate([&] { return draw(shown[i]); }); },
+      tbb::simple_partitioner());
+  Section section{"Flights"};
+  for (std::vector<Figure>& figures : plots) std::ranges::move(figures, std::back_inserter(section.figures));
+  return section;
+}
+
 Summary summarise(const Campaign& campaign, const Tally& tally, const std::string& skill, const Job& job) {
   Summary summary = summarise(tally, campaign.request, skill, job);
-  if (!job.out.empty()) summary.sections.push_back(shown_flights(campaign, tally));
+  if (job.out.empty()) return summary;
+  const Needs needs = campaign.make_skill({})->needs();
+  summary.sections.push_back(shown_flights(tally, kShownSuccesses, kShownFailures, [&](int flight) {
+    const FlightRecord& record = tally.flights[flight];
+    ScenarioRequest request = campaign.request;
+    request.flight = flight;
+    const Scenario scenario = campaign.lab.scenario(request, needs);
+    std::string title =
+        fmt::format("Flight {}: {}", flight, record.outcome == Outcome::kReached ? "reached" : record.cause);
+    for (const auto& [tag, value] : record.tags) title += ", " + value;
+    return flight_plots(scenario, fly_trial(scenario, campaign.make_skill(scenario.goal)), title);
+  }));
   return summary;
 }
 

@@ -1,10 +1,11 @@
 #include "whimbrel/lab/supervised.h"
 
 #include <fmt/ranges.h>
-#include <tbb/global_control.h>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/lab/lab.h"
 #include "whimbrel/learn/backbone.h"
+#include "whimbrel/learn/trainer_process.h"
 
 namespace whimbrel {
 
@@ -53,8 +54,8 @@ void make_output_folder(const fs::path& out) {
     throw InputError("cannot make the folder {}: {}; choose another --out", out.string(), error.message());
 }
 
-int thread_count() {
-  return static_cast<int>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+TrainingJob training_job_of(const Job& job, const std::string& skill) {
+  return {job.recipe, skill, job.data, job.out, job.init, job.epochs, job.seed, job.overwrite, job.device};
 }
 
 TrainedModel train_supervised(const TrainingJob& job, const std::vector<fs::path>& more_data) {
@@ -78,14 +79,8 @@ TrainedModel train_on_set(TrainingJob job, const TrainingSet& set) {
   make_output_folder(job.out);
   job.data = job.out / ".images";
   set.write(job.data);
-  try {
-    const TrainingRecord record = run_trainer(job, thread_count());
-    fs::remove(job.data);
-    return {model, record, {learning_curves(record)}};
-  } catch (const std::runtime_error&) {
-    fs::remove(job.data);
-    throw;
-  }
+  const TrainingRecord record = run_trainer(job);
+  return {model, record, {learning_curves(record)}};
 }
 
 }  // namespace whimbrel

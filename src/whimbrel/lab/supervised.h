@@ -14,6 +14,8 @@
 
 namespace whimbrel {
 
+struct Job;
+
 struct TrainedModel {
   fs::path model;
   TrainingRecord record;
@@ -32,8 +34,8 @@ TrainedModel train_on_set(TrainingJob job, const TrainingSet& set);
 std::optional<std::string> backbone_of(const Model& model);
 
 // What training a detector shares with that.
+TrainingJob training_job_of(const Job& job, const std::string& skill);
 void make_output_folder(const fs::path& out);
-int thread_count();
 Plot learning_curve(const TrainingRecord& record, const std::string& title, const std::string& unit,
                     double Metrics::* metric);
 Section learning_curves(const TrainingRecord& record);

@@ -50,4 +50,21 @@ World open_world(const std::string& world, const Random& stream, const Photos& p
                    suggest(world, generated_kinds()));
 }
 
+std::shared_ptr<const Scene> open_scene(const std::string& world, const Random& stream,
+                                        const Photos& photos) {
+  if (is_generated(world)) return std::make_shared<Scene>(open_world(world, stream, photos));
+  static std::mutex mutex;
+  static std::map<std::string, std::weak_ptr<const Scene>> held;
+  if (const std::scoped_lock lock(mutex); auto scene = held[world].lock()) return scene;
+  auto scene = std::make_shared<const Scene>(open_world(world, stream));
+  const std::scoped_lock lock(mutex);
+  held[world] = scene;
+  return scene;
+}
+
+std::shared_ptr<const Scene> hold_if_file(const std::string& world) {
+  std::error_code unreadable;
+  return is_generated(world) || !fs::exists(world, unreadable) ? nullptr : open_scene(world, {0, "unused"});
+}
+
 }  // namespace whimbrel

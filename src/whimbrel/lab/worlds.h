@@ -3,6 +3,7 @@
 #include <string>
 
 #include "whimbrel/world/generate.h"
+#include "whimbrel/world/scene.h"
 
 namespace whimbrel {
 
@@ -17,5 +18,12 @@ bool is_generated(const std::string& world);
 
 // What `--world` names: a kind of generated world, drawn from `stream`, or an SDF file.
 World open_world(const std::string& world, const Random& stream, const Photos& photos = {});
+
+// The same, ready for rays. A file is read once for as long as anyone holds its scene.
+std::shared_ptr<const Scene> open_scene(const std::string& world, const Random& stream,
+                                        const Photos& photos = {});
+
+// The scene of an SDF file, or null for anything else.
+std::shared_ptr<const Scene> hold_if_file(const std::string& world);
 
 }  // namespace whimbrel

@@ -1,7 +1,8 @@
 find_package(Protobuf CONFIG REQUIRED)
 find_package(CURL REQUIRED)
+find_package(TBB CONFIG REQUIRED)
 
-whimbrel_library(learn PUBLIC whimbrel_data whimbrel_infer PRIVATE protobuf::libprotobuf CURL::libcurl)
+whimbrel_library(learn PUBLIC whimbrel_data whimbrel_infer PRIVATE whimbrel_cluster protobuf::libprotobuf CURL::libcurl TBB::tbb)
 
 # ONNX's own library registers its schema with Protobuf, which aborts a Python that has also imported `onnx`.
 # The lite form registers nothing.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <opencv2/core.hpp>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
@@ -93,32 +94,33 @@ class Classification : public Lesson {
                  const std::optional<Random>& random) const {
     const size_t cells = depth_grid_.area();
     const Augmentation& augment = settings_.augment;
-    Shard shard{indices.size(), std::vector<uint8_t>(indices.size() * size_.area() * 3)};
+    Shard shard;
     Labels labels{.log_depths = std::vector(indices.size() * cells, std::numeric_limits<float>::quiet_NaN())};
     for (size_t i = 0; i < indices.size(); ++i) {
       const Example& example = store.example(indices[i]);
-      LabelledImage image = store.load(indices[i]);
+      const LabelledImage image = store.load(indices[i]);
       const bool flip =
           random && augment.flip && twins_[example.label] && random->fork("flip", i).chance(0.5);
-      if (flip) image = mirrored(image);
       labels.classes.push_back(flip ? *twins_[example.label] : example.label);
       const auto first_value = std::ssize(labels.values);
       values_[example.source].append(example.file, flip, labels.values);
       const bool has_values = std::any_of(labels.values.begin() + first_value, labels.values.end(),
                                           [](float value) { return !std::isnan(value); });
-      cv::Mat rgb(size_, CV_8UC3, &shard.pixels[i * size_.area() * 3]);
+      Patch patch = Patch::whole(image.rgb, store.keeps(indices[i]));
+      patch.flip = flip;
       if (random && !has_values && image.depth_m.empty()) {
         Random geometry = random->fork("geometry", i);
-        augment.warp(image.rgb, rgb, has_sides_, geometry);
-      } else {
-        image.rgb.copyTo(rgb);
+        patch.warp = augment.draw_warp(size_, has_sides_, geometry);
       }
       if (random) {
         Random colours = random->fork("colours", i);
-        augment.change_colours(rgb, colours);
+        patch.colours = augment.draw_colours(colours);
       }
-      for (size_t cell = 0; cell < image.depth_m.total(); ++cell)
-        labels.log_depths[i * cells + cell] = settings_.depth.log_in_range(image.depth_m.ptr<float>()[cell]);
+      shard.pictures.push_back({{patch}});
+      cv::Mat depth_m = flip ? cv::Mat() : image.depth_m;
+      if (flip && !image.depth_m.empty()) cv::flip(image.depth_m, depth_m, 1);
+      for (size_t cell = 0; cell < depth_m.total(); ++cell)
+        labels.log_depths[i * cells + cell] = settings_.depth.log_in_range(depth_m.ptr<float>()[cell]);
     }
     shard.judge = [this, labels = std::move(labels)](const Outputs& outputs) {
       return judge(labels, outputs);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "whimbrel/core/random.h"
+#include "whimbrel/data/picture.h"
 #include "whimbrel/learn/tally.h"
 
 namespace whimbrel {
@@ -17,10 +18,10 @@ namespace whimbrel {
 // By the name of their layer, each [sample][channel][row][column].
 using Outputs = std::map<std::string, std::span<float>>;
 
-// The samples that one thread takes through the network together.
+// The samples that batch norm sees together, and that one thread takes through the network.
 struct Shard {
-  size_t samples = 0;
-  std::vector<uint8_t> pixels;  // [sample][row][column][RGB]
+  std::vector<Picture> pictures;
+  Random dropout{0, "none"};
 
   // Tallies the loss, summed over the samples, and replaces the outputs by that sum's gradient.
   std::function<LossTally(const Outputs&)> judge;

@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "whimbrel/core/frames.h"
+
 namespace whimbrel {
 namespace {
 

@@ -1,9 +1,37 @@
 #include "whimbrel/learn/tally.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 namespace whimbrel {
+
+void to_json(nlohmann::json& json, const LossTally& tally) {
+  json = {{"confusion", tally.confusion},     {"loss", tally.loss},
+          {"depth_error", tally.depth_error}, {"depth_cells", tally.depth_cells},
+          {"value_error", tally.value_error}, {"value_count", tally.value_count},
+          {"samples", tally.samples}};
+  for (const auto& [image, found] : tally.found) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(found.data());
+    json["found"].push_back(
+        {image, nlohmann::json::binary({bytes, bytes + found.size() * sizeof(Detection)})});
+  }
+}
+
+void from_json(const nlohmann::json& json, LossTally& tally) {
+  tally.confusion = json.at("confusion");
+  tally.loss = json.at("loss");
+  tally.depth_error = json.at("depth_error");
+  tally.depth_cells = json.at("depth_cells");
+  tally.value_error = json.value("value_error", 0.0);
+  tally.value_count = json.value("value_count", 0.0);
+  tally.samples = json.value("samples", 0.0);
+  for (const nlohmann::json& image : json.value("found", nlohmann::json::array())) {
+    const std::vector<uint8_t>& bytes = image[1].get_binary();
+    const auto* found = reinterpret_cast<const Detection*>(bytes.data());
+    tally.found[image[0]].assign(found, found + bytes.size() / sizeof(Detection));
+  }
+}
 
 LossTally& LossTally::operator+=(const LossTally& other) {
   if (confusion.empty()) confusion = LossTally(other.confusion.size()).confusion;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <vector>
 
 #include "whimbrel/core/detection.h"
-
 #include "whimbrel/learn/training_job.h"
 
 namespace whimbrel {
@@ -25,8 +25,11 @@ struct LossTally {
   double value_count = 0;
   double samples = 0;  // The trainer counts them.
 
-  // What a detector found in validation images, by their index. A checkpoint does not keep it.
+  // What a detector found in validation images, by their index.
   std::map<int, std::vector<Detection>> found;
 };
+
+void to_json(nlohmann::json& json, const LossTally& tally);
+void from_json(const nlohmann::json& json, LossTally& tally);
 
 }  // namespace whimbrel

@@ -19,6 +19,7 @@ struct TrainingJob {
   std::optional<int> epochs;  // Instead of the recipe's.
   uint64_t seed = 0;
   bool overwrite = false;
+  std::string device = "cpu";
   bool detects = false;  // If so, `data` is a file of TrainingBoxes.
 };
 
@@ -56,8 +57,5 @@ inline constexpr const char* kRecordFile = "training.json";
 
 std::string to_text(const TrainingRecord& record);
 TrainingRecord parse_record(const std::string& text);
-
-// Runs the job in whimbrel-train, the only program that loads LibTorch.
-TrainingRecord run_trainer(const TrainingJob& job, int threads);
 
 }  // namespace whimbrel

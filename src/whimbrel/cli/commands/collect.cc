@@ -1,11 +1,11 @@
 #include "whimbrel/cli/commands/gazebo_link.h"
-#include "whimbrel/cli/commands/job_options.h"
+#include "whimbrel/cli/commands/job_command.h"
 #include "whimbrel/core/error.h"
 
 namespace whimbrel {
 namespace {
 
-class Collect : public Subcommand {
+class Collect : public JobCommand {
  public:
   void declare(Arguments& arguments) override {
     options_.declare_basics(arguments);
@@ -16,7 +16,8 @@ class Collect : public Subcommand {
     arguments.require("--out");
   }
 
-  Result run() override {
+ protected:
+  Result work() override {
     const Lab& lab = options_.prepare();
     if (!lab.learns_from_data()) {
       throw InputError("{0} learns by flying and needs no data set; run `whimbrel learn {0}`",
@@ -29,7 +30,6 @@ class Collect : public Subcommand {
   }
 
  private:
-  JobOptions options_;
   std::string url_ = "sim";
 };
 

@@ -1,12 +1,14 @@
-#include "whimbrel/cli/commands/job_options.h"
+#include "whimbrel/cli/commands/job_command.h"
 #include "whimbrel/cli/fly/options.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/infer/model.h"
 #include "whimbrel/lab/mission/lab.h"
+#include "whimbrel/lab/worlds.h"
 
 namespace whimbrel {
 namespace {
 
-class Eval : public Subcommand {
+class Eval : public JobCommand {
  public:
   void declare(Arguments& arguments) override {
     Job& job = options_.job;
@@ -14,9 +16,8 @@ class Eval : public Subcommand {
                             "A skill, or a mission: a YAML file, or a shipped one such as journey");
     options_.declare_worlds(arguments);
     options_.declare_flying(arguments);
+    options_.declare_evaluation(arguments);
     arguments.text("--model", job.model, "An ONNX file; by default the shipped model");
-    arguments.integer("--flights", job.flights, 1, 1'000'000, "How many");
-    arguments.text("--airframe", job.scenario.airframe, "iris, x500, crazyflie, bebop, or a vehicle file");
     arguments.flag("--blank-camera", job.scenario.blank_camera, "Give the skill featureless frames");
     arguments.flag("--depth-camera", job.scenario.depth_camera,
                    "Give the frames depth too, which avoid uses");
@@ -27,20 +28,23 @@ class Eval : public Subcommand {
                       "Also fly at each of these speeds, and plot success");
   }
 
-  Result run() override {
+ protected:
+  Result work() override {
     const Job& job = options_.job;
-    if (!job.out.empty()) refuse_overwrite(job.out / "report.html", job.overwrite);
+    if (!job.out.empty()) options_.claim({"report.html"});
+    const auto held = hold_if_file(job.scenario.world);
     if (Mission::is_meant_by(options_.skill)) return evaluate_mission();
     const Lab& lab = options_.prepare();
     for (const double speed_m_s : job.speeds_m_s) {
-      if (speed_m_s < 0.1 || speed_m_s > 15)
-        throw InputError("--speeds: {} is not from 0.1 to 15", speed_m_s);
+      if (speed_m_s < kSlowestMS || speed_m_s > kFastestMS)
+        throw InputError("--speeds: {} is not from {} to {}", speed_m_s, kSlowestMS, kFastestMS);
     }
+    options_.open_journal();
     return options_.finish("Evaluation of " + options_.skill, lab.evaluate(job));
   }
 
  private:
-  Result evaluate_mission() const {
+  Result evaluate_mission() {
     const Job& job = options_.job;
     refuse_with_mission({{"--model", !job.model.empty(), "model"},
                          {"--set", !job.settings.empty(), "options"},
@@ -49,10 +53,14 @@ class Eval : public Subcommand {
     if (!job.compare.empty())
       throw InputError("--compare is for one skill; to fly a mission blind, give --blank-camera");
     const Mission loaded = Mission::load(options_.skill);
+    std::vector<fs::path> files = {loaded.file, loaded.simulator.world, loaded.simulator.airframe};
+    for (const PlannedLeg& leg : loaded.legs) {
+      if (leg.model) files.push_back(leg.model->path());
+    }
+    options_.open_journal(files);
     return options_.finish("Evaluation of " + loaded.file.stem().string(),
                            mission::evaluate(loaded, options_.skill, job));
   }
-  JobOptions options_;
 };
 
 const bool kRegistered = register_command<Eval>(

@@ -8,6 +8,9 @@
 
 namespace whimbrel {
 
+inline constexpr double kSlowestMS = 0.1;
+inline constexpr double kFastestMS = 15;
+
 // The arguments of the commands that hand a job to a skill's lab. Each command declares the groups it uses.
 struct JobOptions {
   std::string skill;
@@ -21,14 +24,25 @@ struct JobOptions {
   void declare_training(Arguments& arguments);
   void declare_flying(Arguments& arguments);
   void declare_worlds(Arguments& arguments);
+  void declare_evaluation(Arguments& arguments);
+
+  // Throws InputError if one of these is in --out already, and the user has not asked to replace it.
+  void claim(const std::vector<std::string>& results) const;
 
   // Loads the recipe and returns the skill's lab.
   const Lab& prepare();
 
+  // Call it once all that decides the results is settled. `files` are those that the job does not name
+  // itself.
+  void open_journal(const std::vector<fs::path>& files = {});
+
+  // The leader runs `train`, while the other ranks help each trainer that it starts.
+  static Summary train_on_ranks(const std::function<Summary()>& train);
+
   // Collects if the skill needs data, and trains. A rerun carries on where the last one stopped.
   Summary make_model();
 
-  // Writes report.html if there is an --out.
+  // Writes report.html if there is an --out, and closes the journal.
   Result finish(const std::string& title, Summary summary) const;
 };
 

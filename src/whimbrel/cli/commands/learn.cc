@@ -1,9 +1,17 @@
-#include "whimbrel/cli/commands/job_options.h"
+#include "whimbrel/cli/commands/job_command.h"
+#include "whimbrel/cluster/ranks.h"
+#include "whimbrel/core/progress.h"
+#include "whimbrel/lab/journal.h"
+#include "whimbrel/learn/training_job.h"
 
 namespace whimbrel {
 namespace {
 
-class Learn : public Subcommand {
+int checksum_of(const fs::path& file) {
+  return static_cast<int>(std::hash<std::string>()(fs::exists(file) ? read_file(file) : ""));
+}
+
+class Learn : public JobCommand {
  public:
   void declare(Arguments& arguments) override {
     options_.declare_basics(arguments);
@@ -12,19 +20,17 @@ class Learn : public Subcommand {
     options_.declare_training(arguments);
     options_.declare_worlds(arguments);
     options_.declare_flying(arguments);
-    arguments.text("--airframe", options_.job.scenario.airframe,
-                   "iris, x500, crazyflie, bebop, or a vehicle file");
-    arguments.integer("--flights", options_.job.flights, 1, 1'000'000,
-                      "Test flights, instead of the recipe's number");
+    options_.declare_evaluation(arguments);
   }
 
-  Result run() override {
+ protected:
+  Result work() override {
     Job& job = options_.job;
     const Lab& lab = options_.prepare();
     if (job.out.empty()) job.out = fs::path("runs") / options_.skill;
-    for (const char* result : {"model.onnx", "report.html"})
-      refuse_overwrite(job.out / result, job.overwrite);
-    const Summary trained = options_.make_model();
+    options_.claim({"report.html"});
+    options_.open_journal();
+    const Summary trained = make_or_find_model();
     Summary summary = lab.evaluate(job);
     summary.json["model"] = job.model;
     summary.json["training"] = trained.json;
@@ -34,7 +40,27 @@ class Learn : public Subcommand {
   }
 
  private:
-  JobOptions options_;
+  // A run that was stopped in its evaluation left the model, and a note of it in the journal.
+  Summary make_or_find_model() {
+    Job& job = options_.job;
+    const fs::path model = job.out / kModelFile;
+    std::string note;
+    if (job.journal) note = job.journal->next_stage()[checksum_of(model)];
+    note = cluster::broadcast(note);
+    if (note.empty()) {
+      options_.claim({kModelFile});
+      if (job.journal) job.journal->discard();  // Any flights in it are another model's.
+      Summary trained = options_.make_model();
+      const std::string text = trained.json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+      if (job.journal) job.journal->keep(checksum_of(model), text);
+      return trained;
+    }
+    log_info("resuming: the model is trained");
+    job.model = model.string();
+    Summary trained{nlohmann::ordered_json::parse(note)};
+    trained.sections = {{"Training", {Paragraph{"An earlier run of this command trained the model."}}}};
+    return trained;
+  }
 };
 
 const bool kRegistered =

@@ -23,7 +23,7 @@ class Reproduce : public Subcommand {
     Job& job = options_.job;
     const Lab& lab = options_.prepare();
     if (job.out.empty()) job.out = fs::path("runs") / ("reproduce-" + options_.skill);
-    for (const char* result : {"report.html", kVideoFile}) refuse_overwrite(job.out / result, job.overwrite);
+    options_.claim({"report.html", kVideoFile});
     Summary trained;
     if (job.model.empty() && options_.recipe != "default") trained = options_.make_model();
     job.data = photos_;

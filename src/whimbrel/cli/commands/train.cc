@@ -1,9 +1,10 @@
-#include "whimbrel/cli/commands/job_options.h"
+#include "whimbrel/cli/commands/job_command.h"
 #include "whimbrel/cli/commands/training_options.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/lab/classify.h"
 #include "whimbrel/lab/detection/detector.h"
 #include "whimbrel/lab/supervised.h"
+#include "whimbrel/learn/trainer_process.h"
 
 namespace whimbrel {
 namespace {
@@ -21,7 +22,7 @@ Summary train_on_boxes(Job job, const std::string& recipe_name, const TrainingOp
   return train_detector(job, "detect");
 }
 
-class Train : public Subcommand {
+class Train : public JobCommand {
  public:
   void declare(Arguments& arguments) override {
     options_.declare_basics(arguments);
@@ -33,20 +34,29 @@ class Train : public Subcommand {
     changes_.declare(arguments);
   }
 
-  Result run() override {
+ protected:
+  Result work() override {
     Job& job = options_.job;
     if (!data_.empty()) {
       job.data = data_.front();
       job.more_data.assign(data_.begin() + 1, data_.end());
     }
-    for (const char* result : {kModelFile, "report.html"}) refuse_overwrite(job.out / result, job.overwrite);
+    options_.claim({kModelFile, "report.html"});
     if (options_.skill == "classify") {
-      job.recipe = changes_.applied_to(changes_.classify_recipe(options_.recipe, job.init));
-      return options_.finish("Training a classifier", train_classifier(job));
+      check_device(job.device);
+      return options_.finish("Training a classifier", JobOptions::train_on_ranks([&] {
+                               job.recipe =
+                                   changes_.applied_to(changes_.classify_recipe(options_.recipe, job.init));
+                               return train_classifier(job);
+                             }));
     }
     if (changes_.has_classes()) throw InputError("--classes is for `train classify`; leave it out");
-    if (options_.skill == "detect")
-      return options_.finish("Training a detector", train_on_boxes(job, options_.recipe, changes_));
+    if (options_.skill == "detect") {
+      check_device(job.device);
+      return options_.finish("Training a detector", JobOptions::train_on_ranks([&] {
+                               return train_on_boxes(job, options_.recipe, changes_);
+                             }));
+    }
     return options_.finish("Training " + options_.skill, train_skill());
   }
 
@@ -59,10 +69,9 @@ class Train : public Subcommand {
     if (options_.job.data.empty()) return options_.make_model();
     if (!lab.learns_from_data())
       throw InputError("{} learns by flying, not from data; leave out --data", options_.skill);
-    return lab.train(options_.job);
+    return JobOptions::train_on_ranks([&] { return lab.train(options_.job); });
   }
 
-  JobOptions options_;
   TrainingOptions changes_;
   std::vector<std::string> data_;
 };

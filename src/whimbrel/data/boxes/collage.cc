@@ -4,14 +4,11 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
-#include "whimbrel/core/image.h"
-
 namespace whimbrel {
 namespace {
 
 constexpr double kMosaicZoom = 0.7;  // A quarter of the canvas would hold few whole objects at the full zoom.
 constexpr float kLeastSidePx = 2;
-const cv::Scalar kBlank = cv::Scalar::all(114);
 
 Box box_of(const cv::Rect2f& area) { return {area.x, area.y, area.x + area.width, area.y + area.height}; }
 
@@ -42,11 +39,8 @@ void transfer(const Annotations& from, Move move, const Box& window, double leas
 }
 
 // The box round a turned object lies between those round its turned box and round the turned ellipse in that.
-Annotations turn(cv::Mat& canvas, const Annotations& labels, double angle_deg, double least_visible) {
-  const cv::Point2f middle(static_cast<float>(canvas.cols - 1) / 2, static_cast<float>(canvas.rows - 1) / 2);
-  const cv::Matx23f matrix = cv::getRotationMatrix2D_(middle, angle_deg, 1);
-  cv::warpAffine(canvas.clone(), canvas, matrix, canvas.size(), cv::INTER_LINEAR, cv::BORDER_CONSTANT,
-                 kBlank);
+Annotations turned(const Annotations& labels, const cv::Matx23f& matrix, cv::Size canvas,
+                   double least_visible) {
   const auto half_extent = [&](float along, float across) {
     along *= std::abs(matrix(0, 0));
     across *= std::abs(matrix(0, 1));
@@ -60,9 +54,9 @@ Annotations turn(cv::Mat& canvas, const Annotations& labels, double angle_deg, d
     const float y = half_extent(box.height(), box.width());
     return Box{centre[0] - x, centre[1] - y, centre[0] + x, centre[1] + y};
   };
-  Annotations turned;
-  transfer(labels, move, box_of(cv::Rect({}, canvas.size())), least_visible, turned);
-  return turned;
+  Annotations moved;
+  transfer(labels, move, box_of(cv::Rect({}, canvas)), least_visible, moved);
+  return moved;
 }
 
 // Returns false, and changes nothing, if an object's class has no mirror image.
@@ -86,32 +80,28 @@ std::vector<cv::Rect> tiles_of(cv::Size size, double mosaic, Random& random) {
 
 }  // namespace
 
-Annotations Collage::paint(cv::Mat& canvas, const std::function<Source()>& next, const Augmentation& colours,
-                           const std::vector<std::optional<int>>& twins, Random& random) const {
-  canvas = kBlank;
+std::pair<Picture, Annotations> Collage::draw(cv::Size size, const std::function<Source()>& next,
+                                              const Augmentation& colours,
+                                              const std::vector<std::optional<int>>& twins,
+                                              Random& random) const {
+  Picture picture;
   Annotations labels;
-  const std::vector<cv::Rect> tiles = tiles_of(canvas.size(), mosaic, random);
+  const std::vector<cv::Rect> tiles = tiles_of(size, mosaic, random);
   for (const cv::Rect& tile : tiles) {
     Source source = next();
+    const cv::Mat& rgb = source.whole.rgb;
     const double zoom = random.log_uniform(least_zoom, most_zoom) * (tiles.size() > 1 ? kMosaicZoom : 1);
     const double widening = std::pow(1 + stretch, random.uniform(-0.5, 0.5));
-    const auto [from_x, to_x] = place(source.rgb.cols, canvas.cols * zoom * widening, tile.width, random);
-    const auto [from_y, to_y] = place(source.rgb.rows, canvas.rows * zoom / widening, tile.height, random);
+    const auto [from_x, to_x] = place(rgb.cols, size.width * zoom * widening, tile.width, random);
+    const auto [from_y, to_y] = place(rgb.rows, size.height * zoom / widening, tile.height, random);
     const cv::Rect from(from_x.start, from_y.start, from_x.size(), from_y.size());
     const cv::Rect to(tile.x + to_x.start, tile.y + to_y.start, to_x.size(), to_y.size());
-    cv::Mat patch;
-    if (from.area() > 2 * to.area()) {
-      patch = resize_area(source.rgb(from), to.size());
-    } else {
-      cv::resize(source.rgb(from), patch, to.size());
-    }
     const bool flips = colours.flip && random.chance(0.5) && mirror_classes(source.labels, twins);
-    if (flips) cv::flip(patch, patch, 1);
-    colours.change_colours(patch, random);
-    patch.copyTo(canvas(to));
+    picture.patches.push_back(
+        {rgb, source.whole.lasts, from, to, flips, std::nullopt, colours.draw_colours(random)});
 
-    const Box shown = box_of(from).scaled(1.F / static_cast<float>(source.rgb.cols),
-                                          1.F / static_cast<float>(source.rgb.rows));
+    const Box shown =
+        box_of(from).scaled(1.F / static_cast<float>(rgb.cols), 1.F / static_cast<float>(rgb.rows));
     const Box window = box_of(to);
     const auto x_of = [&](float share) {
       const float along = (share - shown.left) / shown.width() * window.width();
@@ -126,8 +116,10 @@ Annotations Collage::paint(cv::Mat& canvas, const std::function<Source()>& next,
     };
     transfer(source.labels, move, window, least_visible, labels);
   }
-  if (turn_deg == 0 || random.chance(0.5)) return labels;
-  return turn(canvas, labels, random.uniform(-turn_deg, turn_deg), least_visible);
+  if (turn_deg == 0 || random.chance(0.5)) return {picture, labels};
+  const cv::Point2f middle(static_cast<float>(size.width - 1) / 2, static_cast<float>(size.height - 1) / 2);
+  picture.turn = cv::getRotationMatrix2D_(middle, random.uniform(-turn_deg, turn_deg), 1);
+  return {picture, turned(labels, *picture.turn, size, least_visible)};
 }
 
 Collage Collage::calmed() const {

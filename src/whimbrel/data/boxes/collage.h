@@ -15,14 +15,15 @@ struct Annotations {
 // Makes a detector's training picture from one image, or from four, each moved, zoomed and recoloured.
 struct Collage {
   struct Source {
-    cv::Mat rgb;
+    Patch whole;
     Annotations labels;  // As shares of its width and height.
   };
 
-  // Fills `canvas`, and returns the labels in its pixels. `next` gives an image each time that it is called.
-  // `twins` are the mirrored classes.
-  Annotations paint(cv::Mat& canvas, const std::function<Source()>& next, const Augmentation& colours,
-                    const std::vector<std::optional<int>>& twins, Random& random) const;
+  // Plans a picture of this size, and gives the labels in its pixels. `next` gives an image each time that it
+  // is called. `twins` are the mirrored classes.
+  std::pair<Picture, Annotations> draw(cv::Size size, const std::function<Source()>& next,
+                                       const Augmentation& colours,
+                                       const std::vector<std::optional<int>>& twins, Random& random) const;
 
   // With no mosaic, and with changes half as strong.
   Collage calmed() const;

@@ -131,21 +131,19 @@ Summary collect(const Job& job) {
   const ScenarioRequest& request = job.scenario;
   const Photos& photos = photos_in(request.textures);
   std::shared_ptr<const Scene> given;
-  if (!request.world.empty() && !is_generated(request.world)) {
-    given = std::make_shared<Scene>(open_world(request.world, training_stream(job.seed, 0)));
-  }
+  if (!request.world.empty() && !is_generated(request.world))
+    given = open_scene(request.world, training_stream(job.seed, 0));
   const std::string settings = fmt::format(
       "{}samples: {}\nworld: {}\nlight: {}\nphotos: {}\nsight_range_m: {}\nown_camera: {}\n",
       job.recipe["collect"].dump(), plan.count, fs::path(request.world).filename().string(), request.light,
       photos.textures.size() + photos.panoramas.size(), plan.sight_range_m.value_or(0), !job.camera_source);
-  const DatasetWriter writer(job.data,
-                             {.skill = "altitude",
-                              .classes = {kClassNames.begin(), kClassNames.end()},
-                              .lens = plan.lens,
-                              .seed = job.seed,
-                              .settings = settings,
-                              .extra_columns = {"view", "levelled", "obstacle_m", "above_m", "clear_cut"}},
-                             job.overwrite);
+  const DatasetDescription description{
+      .skill = "altitude",
+      .classes = {kClassNames.begin(), kClassNames.end()},
+      .lens = plan.lens,
+      .seed = job.seed,
+      .settings = settings,
+      .extra_columns = {"view", "levelled", "obstacle_m", "above_m", "clear_cut"}};
 
   const int worlds = (plan.count + plan.per_world - 1) / plan.per_world;
   const auto fill = [&](SampleGroup& group, int wanted) {
@@ -159,8 +157,7 @@ Summary collect(const Job& job) {
       if (!plan.clear_cut_only || sample.extras.back() == "yes") group.samples.push_back(std::move(sample));
     }
   };
-  const size_t samples =
-      collect_worlds(writer, job.seed, plan.count, plan.per_world, fill, !job.camera_source);
+  const size_t samples = collect_worlds(job, description, plan.count, plan.per_world, fill);
   return {{{"samples", samples}, {"worlds", given ? 1 : worlds}},
           fmt::format("{} samples in {}", samples, job.data.string())};
 }

@@ -76,8 +76,7 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
   const std::string world =
       request.world.empty() ? world_kinds()[request.flight % world_kinds().size()] : request.world;
   const Photos& photos = photos_in(request.textures);
-  Scenario scenario{.scene = std::make_shared<Scene>(open_world(world, random, photos)),
-                    .random = random.fork("vehicle")};
+  Scenario scenario{.scene = open_scene(world, random, photos), .random = random.fork("vehicle")};
 
   const Route route = choose_route(request, *scenario.scene, random.fork("route"));
   const Vec2 line_W = route.target_W - route.start_W.head<2>();

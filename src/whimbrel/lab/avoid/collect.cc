@@ -96,21 +96,19 @@ Summary collect(const Job& job) {
   const bool boxes = plan.samples == Plan::Samples::kBoxes;
   // A wrong world or light is refused before anything is written.
   Stage(views, 0, training_stream(job.seed, 0)).any_view(training_stream(job.seed, 0));
-  const DatasetWriter writer(
-      job.data,
-      {.skill = "avoid",
-       .classes = plan.classes,
-       .lens = boxes ? views.lens
-                     : Pinhole{plan.input_size.width, plan.input_size.height, views.lens.horizontal_fov_rad},
-       .seed = job.seed,
-       .settings =
-           fmt::format("{}\ntotal: {}\nworld: {}\nlight: {}\nphotos: {}\n", job.recipe["collect"].dump(),
-                       plan.count, fs::path(views.world).filename().string(), views.light,
-                       views.photos.textures.size() + views.photos.panoramas.size()),
-       .has_boxes = boxes},
-      job.overwrite);
+  const DatasetDescription description{
+      .skill = "avoid",
+      .classes = plan.classes,
+      .lens = boxes ? views.lens
+                    : Pinhole{plan.input_size.width, plan.input_size.height, views.lens.horizontal_fov_rad},
+      .seed = job.seed,
+      .settings =
+          fmt::format("{}\ntotal: {}\nworld: {}\nlight: {}\nphotos: {}\n", job.recipe["collect"].dump(),
+                      plan.count, fs::path(views.world).filename().string(), views.light,
+                      views.photos.textures.size() + views.photos.panoramas.size()),
+      .has_boxes = boxes};
   const size_t samples =
-      collect_worlds(writer, job.seed, plan.count, plan.per_world, [&](SampleGroup& group, int wanted) {
+      collect_worlds(job, description, plan.count, plan.per_world, [&](SampleGroup& group, int wanted) {
         const Random stream = training_stream(job.seed, group.index);
         for (int i = 0; std::ssize(group.samples) < wanted; ++i) {
           // A room may show no box well enough to be cropped; then another takes its place.

@@ -7,13 +7,6 @@
 namespace whimbrel {
 namespace {
 
-// So that a slip in the last section does not show only after the first has run.
-void check_flying_keys(const Config& recipe) {
-  avoid::Options::read(recipe["fly"]);
-  recipe["eval"].allow_keys({"flights"});
-  if (recipe["eval"]["flights"]) recipe["eval"]["flights"].integer(1, 1'000'000);
-}
-
 class AvoidLab : public Lab {
  public:
   Scenario scenario(const ScenarioRequest& request, const Needs& needs) const override {
@@ -22,13 +15,14 @@ class AvoidLab : public Lab {
 
   bool learns_from_data() const override { return true; }
 
+  // The options are read here so that a slip in them does not show only after the training.
   Summary collect(const Job& job) const override {
-    check_flying_keys(job.recipe);
+    avoid::Options::read(job.recipe["fly"]);
     return avoid::collect(job);
   }
 
   Summary train(const Job& job) const override {
-    check_flying_keys(job.recipe);
+    avoid::Options::read(job.recipe["fly"]);
     return avoid::train(job);
   }
 

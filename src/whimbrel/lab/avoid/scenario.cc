@@ -42,7 +42,7 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
   if (has_course) {
     lay_course(world, random, photos, scenario);
   } else {
-    scenario.scene = std::make_shared<Scene>(open_world(world, random, photos));
+    scenario.scene = open_scene(world, random, photos);
     if (request.target.empty()) {
       throw InputError(
           "--world {} has no course of boxes; give --start and --target to `fly`, or choose from {}", world,

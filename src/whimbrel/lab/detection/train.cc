@@ -2,6 +2,7 @@
 
 #include "whimbrel/core/progress.h"
 #include "whimbrel/lab/detection/score.h"
+#include "whimbrel/learn/trainer_process.h"
 
 namespace whimbrel {
 namespace {
@@ -24,16 +25,15 @@ Section learning_curves(const TrainingRecord& record, const std::vector<std::str
 Summary train_detector(const Job& job, const std::string& skill) {
   const fs::path model = job.out / kModelFile;
   refuse_overwrite(model, job.overwrite);
-  TrainingJob training{job.recipe, skill,    job.data,      job.out, job.init,
-                       job.epochs, job.seed, job.overwrite, true};
+  TrainingJob training = training_job_of(job, skill);
+  training.detects = true;
   const auto [boxes, recipe, choices] = DetectorPlan::make(training, job.more_data);
   if (!choices.empty()) log_info(fmt::format("fitted to the data: {}", fmt::join(choices, "; ")));
   training.recipe = recipe;
   training.data = job.out / ".labels";
   make_output_folder(job.out);
   boxes.write(training.data);
-  const TrainingRecord record = run_trainer(training, thread_count());
-  fs::remove(training.data);
+  const TrainingRecord record = run_trainer(training);
 
   DetectorScore score =
       score_examples(Model(model), boxes.classes, boxes.validation, "validation", kUsualThreshold);

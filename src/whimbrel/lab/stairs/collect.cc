@@ -187,21 +187,19 @@ Summary collect(const Job& job) {
   if (from_file && std::ranges::count(first_scene->world().objects, Kind::kStairs, &Object::kind) == 0)
     throw InputError("{} holds no stairs; put 'stairs' in the name of each flight's model", request.world);
 
-  const DatasetWriter writer(
-      job.data,
-      {.skill = "stairs",
-       .classes = {"stairs"},
-       .lens = plan.lens,
-       .seed = job.seed,
-       .settings =
-           fmt::format("{}\nsamples: {}\nworld: {}\nlight: {}\nphotos: {}\n", job.recipe["collect"].dump(),
-                       plan.count, fs::path(request.world).filename().string(), request.light,
-                       photos.textures.size() + photos.panoramas.size()),
-       .extra_columns = {"view", "fov_deg"},
-       .has_boxes = true},
-      job.overwrite);
+  const DatasetDescription description{
+      .skill = "stairs",
+      .classes = {"stairs"},
+      .lens = plan.lens,
+      .seed = job.seed,
+      .settings =
+          fmt::format("{}\nsamples: {}\nworld: {}\nlight: {}\nphotos: {}\n", job.recipe["collect"].dump(),
+                      plan.count, fs::path(request.world).filename().string(), request.light,
+                      photos.textures.size() + photos.panoramas.size()),
+      .extra_columns = {"view", "fov_deg"},
+      .has_boxes = true};
   const size_t samples =
-      collect_worlds(writer, job.seed, plan.count, plan.per_world, [&](SampleGroup& group, int wanted) {
+      collect_worlds(job, description, plan.count, plan.per_world, [&](SampleGroup& group, int wanted) {
         const Random stream = training_stream(job.seed, group.index);
         BuildingWorld drawn = from_file ? BuildingWorld() : draw_world(job, plan, stream);
         const auto scene = from_file ? first_scene : std::make_shared<const Scene>(std::move(drawn.world));

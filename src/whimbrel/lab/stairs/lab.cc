@@ -7,13 +7,6 @@
 namespace whimbrel {
 namespace {
 
-// So that a slip in the last sections does not show only after the training.
-void check_flying(const Config& recipe) {
-  stairs::Options::read(recipe["fly"]);
-  recipe["eval"].allow_keys({"flights"});
-  if (recipe["eval"]["flights"]) recipe["eval"]["flights"].integer(1, 1'000'000);
-}
-
 class StairsLab : public Lab {
  public:
   Scenario scenario(const ScenarioRequest& request, const Needs& needs) const override {
@@ -22,13 +15,14 @@ class StairsLab : public Lab {
 
   bool learns_from_data() const override { return true; }
 
+  // The options are read here so that a slip in them does not show only after the training.
   Summary collect(const Job& job) const override {
-    check_flying(job.recipe);
+    stairs::Options::read(job.recipe["fly"]);
     return stairs::collect(job);
   }
 
   Summary train(const Job& job) const override {
-    check_flying(job.recipe);
+    stairs::Options::read(job.recipe["fly"]);
     return stairs::train(job);
   }
 

@@ -33,6 +33,7 @@ Flown fly_study(const Job& job, const std::string& law, const std::string& name)
   Flown flown{.name = name};
   campaign.watch = [&](int flight, const Scenario& scenario, const Trial& trial) {
     if (flight == 0) flown.plots = storey_plots(scenario, trial, "The first flight by " + name);
+    return nullptr;
   };
   flown.tally = fly_campaign(campaign);
   flown.times.name = name;

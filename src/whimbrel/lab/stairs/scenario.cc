@@ -71,7 +71,7 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
     set_trip(scenario, made.building, request.flight % 2 == 0 || world == "stairs-study");
     windy = !made.building.indoors;
   } else {
-    scenario.scene = std::make_shared<Scene>(open_world(world, random, photos));
+    scenario.scene = open_scene(world, random, photos);
   }
   if (!scenario.truth.has_value() || !request.start.empty() || !request.target.empty())
     set_users_trip(scenario, request);

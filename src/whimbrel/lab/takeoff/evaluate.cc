@@ -31,6 +31,32 @@ Vec3 goal_of(const Scenario& scenario) {
   return {scenario.goal.target_W.x(), scenario.goal.target_W.y(), *scenario.goal.target_height_m};
 }
 
+nlohmann::json to_json(const Episode& episode) {
+  const Vec3& p = episode.last.position;
+  const Quat& q = episode.last.rotation;
+  return {episode.time_s,
+          episode.peak_drift_m,
+          episode.hold_s,
+          episode.longest_hold_s,
+          episode.arrival_s.value_or(-1),
+          p.x(),
+          p.y(),
+          p.z(),
+          q.w(),
+          q.x(),
+          q.y(),
+          q.z()};
+}
+
+Episode episode_from(const std::vector<double>& n) {
+  return {n[0],
+          n[1],
+          n[2],
+          n[3],
+          n[4] < 0 ? std::nullopt : std::optional(n[4]),
+          {{n[5], n[6], n[7]}, {n[8], n[9], n[10], n[11]}}};
+}
+
 Campaign rival(const std::string& name, Campaign campaign) {
   campaign.label = "flying " + name;
   if (name == "satellite") {
@@ -99,31 +125,34 @@ Episode episode_of(const Scenario& scenario, const Trial& trial) {
   return episode;
 }
 
-int campaign_size(const Job& job) {
-  int flights = 1000;
-  job.recipe["eval"].allow_keys({"flights"});
-  job.recipe["eval"].read("flights", flights, 1, 1'000'000);
-  return job.flights.value_or(flights);
-}
-
 Campaign campaign_for(const Job& job) {
-  Campaign campaign{takeoff_lab(), skill_maker("takeoff", job), job.scenario, campaign_size(job)};
+  Campaign campaign{takeoff_lab(), skill_maker("takeoff", job), job.scenario, flight_count(job, 1000)};
   campaign.request.seed = job.seed;
+  campaign.journal = job.journal.get();
   return campaign;
 }
 
 Flights fly_flights(Campaign campaign) {
-  Flights flights{.episodes = std::vector<Episode>(campaign.flights)};
-  std::vector<std::vector<Vec3>> tracks(std::min(campaign.flights, kMappedFlights));
   campaign.watch = [&](int flight, const Scenario& scenario, const Trial& trial) {
-    flights.episodes[flight] = episode_of(scenario, trial);
-    if (flight >= kMappedFlights) return;
+    const Episode episode = episode_of(scenario, trial);
+    nlohmann::json::binary_t visited_W;
     const Vec3 foot_W = goal_of(scenario) - Vec3(0, 0, kGoalHeightM);
-    for (const TrackPoint& point : trial.track) tracks[flight].emplace_back(point.X_WB.position - foot_W);
+    for (const TrackPoint& point :
+         std::span(trial.track).first(flight < kMappedFlights ? trial.track.size() : 0)) {
+      const Eigen::Vector3f p_W = (point.X_WB.position - foot_W).cast<float>();
+      const auto* bytes = reinterpret_cast<const uint8_t*>(p_W.data());
+      visited_W.insert(visited_W.end(), bytes, bytes + sizeof(p_W));
+    }
+    return nlohmann::json{{"episode", to_json(episode)}, {"visited", std::move(visited_W)}};
   };
-  flights.tally = fly_campaign(campaign);
-  for (const std::vector<Vec3>& track : tracks)
-    flights.visited_W.insert(flights.visited_W.end(), track.begin(), track.end());
+  Flights flights{fly_campaign(campaign)};
+  for (const FlightRecord& record : flights.tally.flights) {
+    flights.episodes.push_back(episode_from(record.notes["episode"]));
+    const nlohmann::json::binary_t& visited_W = record.notes["visited"].get_binary();
+    for (size_t at = 0; at < visited_W.size(); at += sizeof(Eigen::Vector3f))
+      flights.visited_W.emplace_back(
+          Eigen::Vector3f(reinterpret_cast<const float*>(&visited_W[at])).cast<double>());
+  }
   return flights;
 }
 

@@ -38,9 +38,7 @@ class TakeoffLab : public Lab {
  public:
   Scenario scenario(const ScenarioRequest& request, const Needs& /*needs*/) const override {
     Random random = evaluation_stream(request.seed, request.flight).fork("takeoff");
-    Scenario scenario{.scene = request.world.empty()
-                                   ? open_field()
-                                   : std::make_shared<Scene>(open_world(request.world, random)),
+    Scenario scenario{.scene = request.world.empty() ? open_field() : open_scene(request.world, random),
                       .sim = {.airframe = airframe_of(request), .noise = precise_sensors()},
                       .random = random.fork("vehicle"),
                       .arrival_radius_m = kGoalRadiusM,

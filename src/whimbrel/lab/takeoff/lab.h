@@ -28,7 +28,6 @@ struct Flights {
   std::vector<Vec3> visited_W;  // Points along the first tracks, from the foot of the goal.
 };
 
-int campaign_size(const Job& job);
 Campaign campaign_for(const Job& job);
 Episode episode_of(const Scenario& scenario, const Trial& trial);
 Flights fly_flights(Campaign campaign);

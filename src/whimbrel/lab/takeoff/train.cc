@@ -120,7 +120,7 @@ Trained by_dqn(const Job& job, const Task& task, const Random& random) {
 
 Summary train(const Job& job) {
   job.recipe.allow_keys({"name", "skill", "credits", "task", "network", "train", "fly", "eval"});
-  campaign_size(job);
+  if (job.device != "cpu") throw InputError("takeoff learns in seconds on the processor; leave out --device");
   if (!job.data.empty())
     throw InputError("takeoff learns by flying, and reads no data set; leave out --data");
   const fs::path model = job.out / "model.onnx";

@@ -84,17 +84,15 @@ Summary collect(const Job& job) {
       fmt::format("{}samples: {}\nlight: {}\nphotos: {}\nlevelled: {}\nframe_width: {}\n",
                   job.recipe["collect"].dump(), job.count.value_or(0), job.scenario.light,
                   photos.textures.size() + photos.panoramas.size(), shooting.levelled, shooting.lens.width);
-  const DatasetWriter writer(
-      job.data,
-      {.skill = "trail",
-       .classes = {kClassNames.begin(), kClassNames.end()},
-       .lens = {shooting.size.width, shooting.size.height, shooting.lens.horizontal_fov_rad},
-       .seed = job.seed,
-       .settings = settings,
-       .extra_columns = view_columns()},
-      job.overwrite);
+  const DatasetDescription description{
+      .skill = "trail",
+      .classes = {kClassNames.begin(), kClassNames.end()},
+      .lens = {shooting.size.width, shooting.size.height, shooting.lens.horizontal_fov_rad},
+      .seed = job.seed,
+      .settings = settings,
+      .extra_columns = view_columns()};
   const int worlds = static_cast<int>(plan.batches.size());
-  const size_t samples = collect_worlds(writer, job.seed, worlds, 1, [&](SampleGroup& group, int /*wanted*/) {
+  const size_t samples = collect_worlds(job, description, worlds, 1, [&](SampleGroup& group, int /*wanted*/) {
     group = photograph(job, plan, shooting, group.index);
   });
   return {{{"samples", samples}, {"worlds", worlds}},

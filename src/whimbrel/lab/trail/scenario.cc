@@ -42,7 +42,7 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs, doubl
     if (routed && request.target.empty()) scenario.goal.route_W = sketch_route(map, random.fork("route"));
     scenario.truth = std::move(map);
   } else {
-    scenario.scene = std::make_shared<Scene>(open_world(request.world, random, photos));
+    scenario.scene = open_scene(request.world, random, photos);
   }
   if (!request.start.empty()) start_W = Vec3(request.start.data());
   if (!request.target.empty()) scenario.goal.target_W = Vec2(request.target.data());

@@ -96,15 +96,12 @@ void orthogonalise_as(std::span<float> matrix, int rows, float gain) {
   Matrix<Element> gram(width, width);
   Matrix<Element> factor(width, width);
   for_each_element([&](int i, int j, float value) { x.set(i, j, scale * value); });
-  for (int iteration = 0; iteration < 5; ++iteration) {  // x (a + b G + c G^2), by Horner's rule.
-    constexpr float kA = 3.4445F;
-    constexpr float kB = -4.7750F;
-    constexpr float kC = 2.0315F;
+  for (int iteration = 0; iteration < NewtonSchulz::kIterations; ++iteration) {  // By Horner's rule.
     gram.become_product(nullptr, x);
     Matrix<Element> shifted = gram;
-    shifted.add_to_diagonal(kB / kC);
-    factor.become_product(&gram, shifted, kC);
-    factor.add_to_diagonal(kA);
+    shifted.add_to_diagonal(NewtonSchulz::kB / NewtonSchulz::kC);
+    factor.become_product(&gram, shifted, NewtonSchulz::kC);
+    factor.add_to_diagonal(NewtonSchulz::kA);
     next.become_product(&x, factor);
     std::swap(x, next);
   }

@@ -71,7 +71,7 @@ class DetectionLesson : public Lesson {
         progress < 1 - settings_.calm_share ? settings_.collage : settings_.collage.calmed();
     std::vector<Collage::Source> own;
     for (const int index : indices) own.push_back(source(epoch_[index]));
-    Shard shard = blank_shard(indices.size());
+    Shard shard;
     std::vector<Annotations> labels;
     for (size_t i = 0; i < indices.size(); ++i) {
       bool is_first = true;
@@ -79,8 +79,9 @@ class DetectionLesson : public Lesson {
         if (std::exchange(is_first, false)) return own[i];
         return train_.size() > kFewImages ? random.pick(own) : source(random.pick(epoch_));
       };
-      cv::Mat canvas = picture(shard, i);
-      labels.push_back(collage.paint(canvas, next, colours_, twins_, random));
+      auto [picture, own_labels] = collage.draw(info_.input_size, next, colours_, twins_, random);
+      shard.pictures.push_back(std::move(picture));
+      labels.push_back(std::move(own_labels));
     }
     shard.judge = [this, labels](const Outputs& outputs) {
       LossTally tally;
@@ -91,8 +92,9 @@ class DetectionLesson : public Lesson {
   }
 
   Shard validation_shard(std::span<const int> indices) const override {
-    Shard shard = blank_shard(indices.size());
-    for (size_t i = 0; i < indices.size(); ++i) validation_.load(indices[i]).rgb.copyTo(picture(shard, i));
+    Shard shard;
+    for (const int index : indices)
+      shard.pictures.push_back({{Patch::whole(validation_.load(index).rgb, validation_.keeps(index))}});
     shard.judge = [this, images = std::vector(indices.begin(), indices.end())](const Outputs& outputs) {
       LossTally tally;
       for (size_t i = 0; i < images.size(); ++i) {
@@ -118,21 +120,13 @@ class DetectionLesson : public Lesson {
  private:
   Collage::Source source(size_t index) const {
     const BoxExample& example = boxes_.train[train_.example(index).label];
-    return {train_.load(index).rgb, {example.objects, example.crowds}};
+    return {Patch::whole(train_.load(index).rgb, train_.keeps(index)), {example.objects, example.crowds}};
   }
 
   Annotations validation_labels(size_t index) const {
     const BoxExample example =
         boxes_.validation[validation_.example(index).label].in_pixels(info_.input_size);
     return {example.objects, example.crowds};
-  }
-
-  Shard blank_shard(size_t samples) const {
-    return {.samples = samples, .pixels = std::vector<uint8_t>(samples * info_.input_size.area() * 3)};
-  }
-
-  cv::Mat picture(Shard& shard, size_t sample) const {
-    return {info_.input_size, CV_8UC3, &shard.pixels[sample * info_.input_size.area() * 3]};
   }
 
   std::vector<Slot> slots(const Outputs& outputs, size_t sample) const {

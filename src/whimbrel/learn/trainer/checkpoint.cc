@@ -7,10 +7,6 @@
 #include "whimbrel/core/progress.h"
 
 namespace whimbrel {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(LossTally, confusion, loss, depth_error, depth_cells,
-                                                value_error, value_count, samples)
-
 namespace {
 
 constexpr int kFormatVersion = 1;

@@ -4,7 +4,6 @@
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
-#include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/hardsigmoid.h>
 #include <ATen/ops/hardswish.h>
@@ -15,10 +14,7 @@
 #include <ATen/ops/pixel_shuffle.h>
 #include <ATen/ops/upsample_nearest2d.h>
 
-#include <bit>
-
 #include "whimbrel/learn/local_contrast.h"
-#include "whimbrel/learn/onnx_file.h"
 
 namespace whimbrel {
 namespace {
@@ -26,41 +22,61 @@ namespace {
 using at::Tensor;
 using Op = Node::Op;
 
-// A normalised byte has eight significant bits, so its bfloat16 is exactly the top half of its float.
-template <class Bits>
-void normalise(std::span<const uint8_t> pixels, Bits* __restrict out) {
-  for (const uint8_t pixel : pixels) {
-    *out++ = std::bit_cast<uint32_t>((pixel - kPixelMean) * kPixelGain) >> (32 - 8 * sizeof(Bits));
-  }
+Tensor dropped_out(const Tensor& x, double rate, std::span<Shard> shards) {
+  std::vector<float> mask(x.numel());
+  const size_t length = mask.size() / shards.size();
+  for (size_t i = 0; i < mask.size(); ++i)
+    mask[i] = shards[i / length].dropout.chance(rate) ? 0 : static_cast<float>(1 / (1 - rate));
+  return x.mul(at::from_blob(mask.data(), x.sizes()).to(x.options(), false, true));
 }
 
-Tensor dropped_out(const Tensor& x, double rate, Random& random) {
-  std::vector<float> mask(x.numel());
-  for (float& kept : mask) kept = random.chance(rate) ? 0 : static_cast<float>(1 / (1 - rate));
-  return x.mul(at::from_blob(mask.data(), x.sizes()).to(x.scalar_type(), false, true));
+// Each shard has statistics of its own, as its channels are set beside the others'. Their sums go to the
+// operands that would hold the running ones.
+Tensor normalised_by_shard(const std::vector<Tensor>& in, int64_t shards) {
+  const Tensor beside = in[0].unflatten(0, {shards, -1}).transpose(0, 1).flatten(1, 2);
+  const Tensor mean = in[3].new_zeros({beside.size(1)});
+  const Tensor variance = in[3].new_zeros({beside.size(1)});
+  const Tensor y = at::batch_norm(beside, in[1].repeat({shards}), in[2].repeat({shards}), mean, variance,
+                                  true, 1, kBatchNormEpsilon, true);
+  in[3].copy_(mean.view({shards, -1}).sum(0));
+  in[4].copy_(variance.view({shards, -1}).sum(0));
+  return y.unflatten(1, {shards, -1}).transpose(0, 1).flatten(0, 1);
+}
+
+Tensor local_contrast_on_host(const Tensor& x) {
+  Tensor result = x.to(x.scalar_type(), false, true, at::MemoryFormat::ChannelsLast);
+  for (int64_t sample = 0; sample < x.size(0); ++sample) {  // One image stays in the cache.
+    const Tensor image = result[sample].to(at::kFloat);
+    local_contrast::apply({image.data_ptr<float>(), static_cast<size_t>(image.numel())},
+                          static_cast<int>(x.size(3)));
+    result[sample].copy_(image);
+  }
+  return result;
+}
+
+Tensor local_contrast_on_device(const Tensor& x) {
+  namespace layer = local_contrast;
+  const Tensor blocks = x.to(at::kFloat).unflatten(3, {-1, layer::kBlock}).unflatten(2, {-1, layer::kBlock});
+  const Tensor mean = blocks.mean({3, 5}, true);
+  const Tensor detail = blocks.sub(mean);
+  const Tensor gain = detail.square().mean({1, 3, 5}, true).add(layer::kVarianceFloor).pow(layer::kPower);
+  return mean.mul(layer::kMeanGain)
+      .addcmul(detail, gain, layer::kDetailGain)
+      .reshape(x.sizes())
+      .to(x.scalar_type());
 }
 
 }  // namespace
 
-// The bytes' own order is channels-last, which the convolutions are fastest in.
-Tensor input_of(const Shard& shard, const Dimensions& shape, at::ScalarType type) {
-  const Tensor input = at::empty({static_cast<int64_t>(shard.samples), shape[1], shape[2], shape[0]}, type);
-  if (type == at::kFloat) {
-    normalise(shard.pixels, static_cast<uint32_t*>(input.data_ptr()));
-  } else {
-    normalise(shard.pixels, static_cast<uint16_t*>(input.data_ptr()));
-  }
-  return input.permute({0, 3, 1, 2});
-}
-
-Tensor apply(const Node& node, const std::vector<Tensor>& in, Random* random) {
+Tensor apply(const Node& node, const std::vector<Tensor>& in, std::span<Shard> shards) {
   const Tensor& x = in[0];
   const Tensor bias = in.size() > 2 ? in[2] : Tensor();
   switch (node.op) {
     case Op::kConv:
       return at::conv2d(x, in[1], bias, node.stride, node.padding, node.dilation, node.groups);
     case Op::kBatchNorm:
-      return at::batch_norm(x, in[1], bias, in[3], in[4], random != nullptr, 1, kBatchNormEpsilon, false);
+      return shards.empty() ? at::batch_norm(x, in[1], bias, in[3], in[4], false, 1, kBatchNormEpsilon, true)
+                            : normalised_by_shard(in, std::ssize(shards));
     case Op::kGemm:
       return at::linear(x, in[1], bias);
     case Op::kRelu:
@@ -92,7 +108,7 @@ Tensor apply(const Node& node, const std::vector<Tensor>& in, Random* random) {
     case Op::kReshape:
       return x.unflatten(1, node.shape);
     case Op::kDropout:
-      return random != nullptr ? dropped_out(x, node.drop_rate, *random) : x;
+      return shards.empty() ? x : dropped_out(x, node.drop_rate, shards);
     case Op::kAdd:
       return x.add(in[1].to(x.scalar_type()));
     case Op::kConcat:
@@ -104,16 +120,8 @@ Tensor apply(const Node& node, const std::vector<Tensor>& in, Random* random) {
       return at::layer_norm(channels_last, channels_last.sizes().slice(1), {}, {}, kStandardiseEpsilon)
           .permute({0, 3, 1, 2});
     }
-    case Op::kLocalContrast: {
-      const Tensor result = x.to(x.scalar_type(), false, true, at::MemoryFormat::ChannelsLast);
-      for (int64_t sample = 0; sample < x.size(0); ++sample) {  // One image stays in the cache.
-        const Tensor image = result[sample].to(at::kFloat);
-        local_contrast::apply({image.data_ptr<float>(), static_cast<size_t>(image.numel())},
-                              static_cast<int>(x.size(3)));
-        result[sample].copy_(image);
-      }
-      return result;
-    }
+    case Op::kLocalContrast:
+      return x.is_cpu() ? local_contrast_on_host(x) : local_contrast_on_device(x);
     case Op::kDepthToSpace:
       return at::pixel_shuffle(x, node.stride);
   }

@@ -7,11 +7,8 @@
 
 namespace whimbrel {
 
-// The shard's normalised pixels.
-at::Tensor input_of(const Shard& shard, const Dimensions& shape, at::ScalarType type);
-
-// A node in LibTorch. `in` holds its inputs and then its parameters, as in ONNX. `random` is null outside
-// training.
-at::Tensor apply(const Node& node, const std::vector<at::Tensor>& in, Random* random);
+// A node in LibTorch. `in` holds its inputs and then its parameters, as in ONNX. In training, `shards` are
+// those that the samples come from; otherwise there are none.
+at::Tensor apply(const Node& node, const std::vector<at::Tensor>& in, std::span<Shard> shards);
 
 }  // namespace whimbrel

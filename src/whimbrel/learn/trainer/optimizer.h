@@ -7,7 +7,9 @@
 
 namespace whimbrel {
 
-// Takes step number `state.step` down the mean of the shards' gradients, which it uses as scratch space.
-void optimize(const Task& task, double learning_rate, std::vector<Weights>& gradients, TrainingState& state);
+// Takes step number `state.step` on the host, down the mean of `shards` gradients. `parts` add up to their
+// sum, and are used as scratch space.
+void optimize(const Task& task, double learning_rate, std::span<Weights> parts, size_t shards,
+              TrainingState& state);
 
 }  // namespace whimbrel

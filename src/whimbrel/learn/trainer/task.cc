@@ -79,7 +79,7 @@ Task Task::load(const TrainingJob& job) {
   if (start.init) settings.learning_rate *= settings.fine_tune_rate;
   if (!settings.freeze.empty()) task.network.freeze_through(settings.freeze);
   // Without the instructions, bfloat16 is emulated and slower than float.
-  task.in_bfloat16 = settings.bfloat16 && cpu::has_bfloat16();
+  task.in_bfloat16 = settings.bfloat16 && (job.device != "cpu" || cpu::has_bfloat16());
   return task;
 }
 

@@ -1,14 +1,12 @@
 #include "whimbrel/learn/trainer/train.h"
 
-#include <tbb/parallel_for.h>
-
 #include <chrono>
 #include <numeric>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/learn/trainer/learner.h"
 #include "whimbrel/learn/trainer/optimizer.h"
-#include "whimbrel/learn/trainer/replica.h"
 
 namespace whimbrel {
 namespace {
@@ -18,28 +16,39 @@ constexpr size_t kMostValidations = 20;
 
 size_t divide_up(size_t count, size_t divisor) { return (count + divisor - 1) / divisor; }
 
-// Runs `work(number, indices)` on each shard of `indices`, on all threads.
-template <class Work>
-LossTally over_shards(const Task& task, std::span<const int> indices, Work work) {
-  std::vector<LossTally> tallies(divide_up(indices.size(), task.settings.shard_size));
-  tbb::parallel_for(size_t{0}, tallies.size(), [&](size_t shard) {
-    const size_t begin = shard * indices.size() / tallies.size();
-    tallies[shard] =
-        work(shard, indices.subspan(begin, (shard + 1) * indices.size() / tallies.size() - begin));
-  });
-  LossTally total;
-  for (const LossTally& tally : tallies) total += tally;
-  return total;
-}
+// This rank's shards of some samples.
+struct OwnShards {
+  OwnShards(const Task& task, const Peers& peers, std::span<const int> indices)
+      : all(indices), total(divide_up(indices.size(), task.settings.shard_size)) {
+    const auto [begin, end] = peers.share_of(total);
+    first = begin;
+    count = end - begin;
+  }
 
-Metrics validate(const Task& task, Weights& weights) {
-  std::vector<int> all(task.lesson->sizes().validation);
-  std::iota(all.begin(), all.end(), 0);
-  const Replica replica(task, weights, Replica::Mode::kEvaluate);
-  return task.lesson->metrics(over_shards(task, all, [&](size_t, std::span<const int> indices) {
-    return replica.evaluate(task.lesson->validation_shard(indices));
-  }));
-}
+  std::span<const int> operator[](size_t own) const {
+    const size_t begin = (first + own) * all.size() / total;
+    return all.subspan(begin, (first + own + 1) * all.size() / total - begin);
+  }
+
+  std::span<const int> all;
+  size_t total;
+  size_t first = 0;
+  size_t count = 0;
+};
+
+// One run of the trainer, from a state to the last step.
+struct Training {
+  void take_step(std::span<const int> batch, int64_t step_count);
+  void finish_epoch(int number);
+  void save();
+  void run();
+
+  const Task& task;
+  const Peers& peers;
+  fs::path checkpoint;
+  TrainingState& state;
+  Learner& learner;
+};
 
 // Every image once, and a few twice to fill the last batch.
 std::vector<int> epoch_order(const Task& task, size_t epoch) {
@@ -50,27 +59,44 @@ std::vector<int> epoch_order(const Task& task, size_t epoch) {
   return order;
 }
 
-void take_step(const Task& task, std::span<const int> batch, int64_t step_count, Replica& replica,
-               std::vector<Weights>& gradients, TrainingState& state) {
+void Training::take_step(std::span<const int> batch, int64_t step_count) {
   const double progress = static_cast<double>(state.step) / static_cast<double>(step_count);
-
-  gradients.resize(divide_up(batch.size(), task.settings.shard_size));
-  state.epoch_tally += over_shards(task, batch, [&](size_t shard, std::span<const int> indices) {
-    const Random random = Random(task.seed, "step", state.step).fork("shard", shard);
-    return replica.backpropagate(task.lesson->training_shard(indices, random, progress),
-                                 random.fork("dropout"), gradients[shard]);
-  });
-  optimize(task, task.settings.learning_rate * task.settings.schedule(state.step, step_count), gradients,
-           state);
-  replica.reload();
+  const OwnShards shards(task, peers, batch);
+  state.epoch_tally += peers.total(learner.backpropagate(shards.count, [&](size_t own) {
+    const Random random = Random(task.seed, "step", state.step).fork("shard", shards.first + own);
+    Shard shard = task.lesson->training_shard(shards[own], random, progress);
+    shard.dropout = random.fork("dropout");
+    return shard;
+  }));
+  const double rate = task.settings.learning_rate * task.settings.schedule(state.step, step_count);
+  if (peers.are_none()) {
+    learner.descend(rate);
+  } else {  // Only the leader steps, so ranks whose processors round differently cannot drift apart.
+    Weights sum = peers.sum(learner.gradients(), state.weights.size());
+    if (peers.leads()) optimize(task, rate, {&sum, 1}, shards.total, state);
+    peers.take_leaders(state.weights);
+    learner.reload();
+  }
   ++state.step;
 }
 
-void finish_epoch(const Task& task, int number, TrainingState& state) {
+void Training::finish_epoch(int number) {
   const int epochs = task.settings.epochs;
-  if ((epochs - number) % divide_up(epochs, kMostValidations) == 0)
-    state.record.epochs.push_back({state.epoch_tally.metrics(), validate(task, state.weights), number});
+  if ((epochs - number) % divide_up(epochs, kMostValidations) == 0) {
+    std::vector<int> all(task.lesson->sizes().validation);
+    std::iota(all.begin(), all.end(), 0);
+    const OwnShards shards(task, peers, all);
+    const LossTally tally = peers.total(learner.evaluate(
+        shards.count, [&](size_t own) { return task.lesson->validation_shard(shards[own]); }));
+    state.record.epochs.push_back({state.epoch_tally.metrics(), task.lesson->metrics(tally), number});
+  }
   state.epoch_tally = LossTally();
+}
+
+void Training::save() {
+  if (!peers.leads()) return;
+  learner.store();
+  state.save(checkpoint);
 }
 
 std::string progress_note(const TrainingState& state, int epoch) {
@@ -83,7 +109,7 @@ std::string progress_note(const TrainingState& state, int epoch) {
   return note;
 }
 
-void run_steps(const Task& task, const fs::path& checkpoint, TrainingState& state) {
+void Training::run() {
   const TrainSettings& settings = task.settings;
   const size_t batch_size = settings.batch_size;
   const auto steps_per_epoch = static_cast<int64_t>(divide_up(task.lesson->sizes().train, batch_size));
@@ -92,17 +118,14 @@ void run_steps(const Task& task, const fs::path& checkpoint, TrainingState& stat
   const auto start = std::chrono::steady_clock::now() - std::chrono::duration<double>(state.seconds);
   double saved_s = state.seconds;
   std::vector<int> order;
-  std::vector<Weights> gradients;
-  Replica replica(task, state.weights, Replica::Mode::kTrain);
   while (state.step < step_count) {
     const int64_t place = state.step % steps_per_epoch;
     const auto epoch = static_cast<int>(state.step / steps_per_epoch);
     if (place == 0 || order.empty()) order = epoch_order(task, epoch);
-    take_step(task, std::span(order).subspan(place * batch_size, batch_size), step_count, replica, gradients,
-              state);
+    take_step(std::span(order).subspan(place * batch_size, batch_size), step_count);
     progress.advance(1, progress_note(state, epoch));
     const double train_loss = state.epoch_tally.loss;
-    if (place + 1 == steps_per_epoch) finish_epoch(task, epoch + 1, state);
+    if (place + 1 == steps_per_epoch) finish_epoch(epoch + 1);
     const double loss =
         train_loss + (state.record.epochs.empty() ? 0 : state.record.epochs.back().validation.loss);
     if (!std::isfinite(loss)) {
@@ -111,16 +134,17 @@ void run_steps(const Task& task, const fs::path& checkpoint, TrainingState& stat
     }
     state.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (state.step == steps_per_epoch || state.seconds - saved_s > kCheckpointPeriodS) {
-      state.save(checkpoint);
+      save();
       saved_s = state.seconds;
     }
   }
+  learner.store();
   state.record.images_per_s = static_cast<double>(step_count * batch_size) / state.seconds;
 }
 
 }  // namespace
 
-void train(const TrainingJob& job) {
+void train(const TrainingJob& job, const Peers& peers) {
   const Task task = Task::load(job);
   log_info(fmt::format("the network has {} weights and takes {:.1f} M multiply-adds",
                        task.network.weight_count(),
@@ -131,7 +155,15 @@ void train(const TrainingJob& job) {
   state.record.samples = sizes.train - sizes.repeats + sizes.validation;
   state.record.validation_samples = sizes.validation;
   state.record.skipped = sizes.skipped;
-  run_steps(task, checkpoint, state);
+  if (const size_t shards = divide_up(task.settings.batch_size, task.settings.shard_size);
+      std::cmp_less(shards, peers.seat().ranks)) {
+    log_warning(fmt::format("a batch has only {} shards, so the other ranks idle; raise --batch-size to {}",
+                            shards, peers.seat().ranks * task.settings.shard_size));
+  }
+  const std::unique_ptr<Learner> learner =
+      job.device == "cpu" ? processor_learner(task, state) : device_learner(task, state, job.device);
+  Training{task, peers, checkpoint, state, *learner}.run();
+  if (!peers.leads()) return;
   write_file(job.out / kRecordFile, to_text(state.record));
   write_file(job.out / kModelFile,
              to_onnx(task.network, state.weights, {{kPixelMean}, {kPixelGain}}, task.info));

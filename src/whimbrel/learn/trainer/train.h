@@ -1,10 +1,10 @@
 #pragma once
 
-#include "whimbrel/learn/training_job.h"
+#include "whimbrel/learn/trainer/peers.h"
 
 namespace whimbrel {
 
 // Trains, or resumes from job.out's checkpoint, and writes the model and the record there.
-void train(const TrainingJob& job);
+void train(const TrainingJob& job, const Peers& peers);
 
 }  // namespace whimbrel
