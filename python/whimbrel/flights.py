@@ -5,18 +5,15 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from whimbrel._core import ACTION_SIZE, STATE_SIZE, FlightFleet, Scenarios
-from whimbrel.endings import FAILED, REACHED, TRUNCATED
+from whimbrel.vector import FAILED, REACHED, TRUNCATED, Flags, FleetEnv
 
 Observation = dict[str, NDArray[Any]]
-Flags = NDArray[np.bool_]
 
 
-class FlightVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+class FlightVectorEnv(FleetEnv[FlightFleet, Observation]):
     """Many flights to a target, stepped in C++ on all cores. `scenarios` are the arguments of `Scenarios`."""
 
     def __init__(
@@ -30,9 +27,8 @@ class FlightVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         def new_fleet(seed: int) -> FlightFleet:
             return FlightFleet(skill, Scenarios(seed=seed, **scenarios), num_envs, image_size)
 
-        self._new_fleet = new_fleet
-        self._fleet = fleet = self._new_fleet(int(self.np_random.integers(2**63)))
-        self._endings = np.zeros(num_envs, np.uint8)
+        super().__init__(new_fleet, num_envs)
+        fleet = self._fleet
         self._images: NDArray[np.uint8] | None = None
         width, height = fleet.image_size
         parts: dict[str, spaces.Space[Any]] = {
@@ -41,26 +37,12 @@ class FlightVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         }
         if fleet.scan_size:
             parts["scan"] = spaces.Box(0, np.inf, (fleet.scan_size,), np.float32)
-        self.num_envs = num_envs
+        self._set_spaces(spaces.Dict(parts), spaces.Box(-1, 1, (ACTION_SIZE,), np.float32))
         self.render_mode = render_mode
-        self.metadata = {
-            "autoreset_mode": AutoresetMode.NEXT_STEP,
+        self.metadata = self.metadata | {
             "render_modes": ["rgb_array"],
             "render_fps": round(fleet.steps_per_s),
         }
-        self.single_observation_space = spaces.Dict(parts)
-        self.single_action_space = spaces.Box(-1, 1, (ACTION_SIZE,), np.float32)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
-        super().reset(seed=seed)
-        if seed is not None:
-            self._fleet = self._new_fleet(int(self.np_random.integers(2**63)))
-        self._endings[:] = TRUNCATED
-        return self.step(np.zeros((self.num_envs, ACTION_SIZE)))[0], {}
 
     def step(
         self, actions: ArrayLike

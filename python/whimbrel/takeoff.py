@@ -1,20 +1,23 @@
 """The take-off task as Gymnasium environments."""
 
-from functools import partial
+from collections.abc import Callable
 from os import PathLike, fspath
 from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from whimbrel._core import TakeoffFleet
-from whimbrel.endings import FAILED, TRUNCATED
+from whimbrel.vector import FAILED, TRUNCATED, Flags, FleetEnv
 
 Observation = NDArray[np.float32]
-Flags = NDArray[np.bool_]
+
+
+def _fleet_maker(
+    copies: int, recipe: str | PathLike[str], airframe: str | PathLike[str], wind_m_s: float | None
+) -> Callable[[int], TakeoffFleet]:
+    return lambda seed: TakeoffFleet(copies, seed, fspath(recipe), fspath(airframe), wind_m_s)
 
 
 def _spaces_of(fleet: TakeoffFleet, hints: bool) -> tuple[gymnasium.spaces.Box, gymnasium.Space[Any]]:
@@ -37,10 +40,8 @@ class TakeoffEnv(gymnasium.Env[Observation, Any]):
         wind_m_s: float | None = None,
         hints: bool = False,
     ) -> None:
-        self._new_fleet = partial(
-            TakeoffFleet, 1, recipe=fspath(recipe), airframe=fspath(airframe), wind_m_s=wind_m_s
-        )
-        self._fleet = fleet = self._new_fleet(seed=int(self.np_random.integers(2**63)))
+        self._new_fleet = _fleet_maker(1, recipe, airframe, wind_m_s)
+        self._fleet = fleet = self._new_fleet(int(self.np_random.integers(2**63)))
         self._row = np.zeros(fleet.observations + fleet.hints, np.float32)
         self._seen = self._row if hints else self._row[: fleet.observations]
         self._reward = np.zeros(1, np.float32)
@@ -52,7 +53,7 @@ class TakeoffEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:
-            self._fleet = self._new_fleet(seed=int(self.np_random.integers(2**63)))
+            self._fleet = self._new_fleet(int(self.np_random.integers(2**63)))
         self._fleet.restart(0, self._row)
         return self._seen.copy(), {}
 
@@ -65,10 +66,8 @@ class TakeoffEnv(gymnasium.Env[Observation, Any]):
         return self._seen.copy(), self._reward.item(), ending == FAILED, ending == TRUNCATED, info
 
 
-class TakeoffVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+class TakeoffVectorEnv(FleetEnv[TakeoffFleet, Observation]):
     """Many of `TakeoffEnv`, stepped at once over SIMD lanes."""
-
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
@@ -78,26 +77,11 @@ class TakeoffVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         wind_m_s: float | None = None,
         hints: bool = False,
     ) -> None:
-        self._new_fleet = partial(
-            TakeoffFleet, num_envs, recipe=fspath(recipe), airframe=fspath(airframe), wind_m_s=wind_m_s
-        )
-        self._fleet = fleet = self._new_fleet(seed=int(self.np_random.integers(2**63)))
+        super().__init__(_fleet_maker(num_envs, recipe, airframe, wind_m_s), num_envs)
+        fleet = self._fleet
         self._rows_shape = (num_envs, fleet.observations + fleet.hints)
         self._seen = slice(None if hints else fleet.observations)
-        self._endings = np.zeros(num_envs, np.uint8)
-        self.num_envs = num_envs
-        self.single_observation_space, self.single_action_space = _spaces_of(fleet, hints)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
-        super().reset(seed=seed)
-        if seed is not None:
-            self._fleet = self._new_fleet(seed=int(self.np_random.integers(2**63)))
-        self._endings[:] = TRUNCATED
-        return self.step(np.zeros((self.num_envs, self._fleet.actions)))[0], {}
+        self._set_spaces(*_spaces_of(fleet, hints))
 
     def step(
         self, actions: ArrayLike
