@@ -41,6 +41,12 @@ def whimbrel(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def whimbrel_in():
+    """For fixtures that outlive one test: `whimbrel_in(folder)`."""
+    return Whimbrel
+
+
+@pytest.fixture(scope="session")
 def test_data():
     if "WHIMBREL_TEST_DATA" not in os.environ:
         pytest.skip("WHIMBREL_TEST_DATA is not set")

@@ -4,7 +4,6 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import Whimbrel
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
@@ -54,8 +53,8 @@ def write_yolo(folder, count, seed):
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    whimbrel = Whimbrel(tmp_path_factory.mktemp("detect"))
+def trained(whimbrel_in, tmp_path_factory):
+    whimbrel = whimbrel_in(tmp_path_factory.mktemp("detect"))
     data = whimbrel.folder / "data"
     write_yolo(data / "train", 96, 0)
     write_yolo(data / "valid", 24, 1)

@@ -7,7 +7,6 @@ import zlib
 
 import numpy as np
 import pytest
-from conftest import Whimbrel
 
 CLASSES = ["large", "none", "small"]
 
@@ -94,9 +93,9 @@ def training(whimbrel, data, out, settings=""):
 
 
 @pytest.fixture(scope="module")
-def model(data, tmp_path_factory):
+def model(data, whimbrel_in, tmp_path_factory):
     out = tmp_path_factory.mktemp("model")
-    Whimbrel(out).run("train", "classify", "--data", data, "--recipe", data / "base.yaml", "--out", out)
+    whimbrel_in(out).run("train", "classify", "--data", data, "--recipe", data / "base.yaml", "--out", out)
     return out / "model.onnx"
 
 
