@@ -58,6 +58,9 @@ def test_a_users_mission_flies_its_legs_and_shows_them(whimbrel, write, tmp_path
     assert min(row["z"] for row in legs[2] if abs(row["x"] - 14) < 0.5) > 3
     assert max(math.hypot(row["vx"], row["vy"]) for row in legs[3]) < 2
     assert math.dist([legs[3][-1][axis] for axis in "xyz"], [22, 8, 0]) < 1.5
+    assert "--model" in whimbrel.refusal("extract", "out", "--out", "data")
+    assert "no camera frames" in whimbrel.refusal("extract", "out", "--model", "trail", "--out", "data")
+    assert whimbrel.json("extract", "out", "--model", "altitude", "--out", "data")["samples"] > 10
 
     header, *lines = map(json.loads, (tmp_path / "out" / "log.jsonl").read_text().splitlines())
     assert header["legs"][1]["target"] == [22, 2]

@@ -11,6 +11,7 @@
 #include "whimbrel/flight/log_entries.h"
 #include "whimbrel/infer/model.h"
 #include "whimbrel/link/camera/bag.h"
+#include "whimbrel/skills/registry.h"
 
 namespace whimbrel {
 namespace {
@@ -28,6 +29,14 @@ void write_own_depth(const Model& model, const cv::Mat& rgb, const fs::path& fil
   cv::Mat depth_m;
   cv::exp(model.predict(rgb).maps.at("depth").front(), depth_m);
   write_image(file, encode_depth(depth_m), false);
+}
+
+// In a mission, each skill has its own view and classes. A model of no skill takes every leg's frames.
+bool is_another_skills(const LoggedFlight& log, const LoggedFlight::Choice& choice, const Model& model) {
+  const std::string& skill = model.info().skill;
+  if (!log.header.contains("legs") || std::ranges::count(skill_names(), skill) == 0) return false;
+  const auto& legs = log.header["legs"];
+  return choice.leg < 1 || choice.leg > std::ssize(legs) || legs[choice.leg - 1].value("skill", "") != skill;
 }
 
 class Extract : public Subcommand {
@@ -101,12 +110,19 @@ class Extract : public Subcommand {
 
   void extract(const LoggedFlight& log, const fs::path& folder) {
     const std::string name = unique_name(log.folder / ".");
+    if (log.header.contains("legs") && model_name_.empty()) {
+      throw InputError(
+          "{} is a mission's flight; say which skill's frames to take with --model, such as --model altitude",
+          log.folder.string());
+    }
     const Model model(model_name_.empty() ? log.header.value("skill", "") : model_name_);
     std::optional<double> kept_s;
     for (size_t i = 0; i < log.choices.size(); ++i) {
       const LoggedFlight::Choice& choice = log.choices[i];
       const bool detects = model.info().kind == ModelInfo::Kind::kDetector;
-      if ((choice.classes.empty() && !detects) || !is_due(choice.time_s, kept_s)) continue;
+      if ((choice.classes.empty() && !detects) || is_another_skills(log, choice, model) ||
+          !is_due(choice.time_s, kept_s))
+        continue;
       const std::string jpeg = log.jpeg(choice);
       if (jpeg.empty()) continue;
       const std::string stem = fmt::format("{}-{:06}", name, i);
