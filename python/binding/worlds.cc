@@ -9,24 +9,18 @@
 namespace whimbrel::binding {
 namespace {
 
-constexpr int kLongestSide = 8192;
 constexpr double kFar_m = 1e5;
 
 void construct(Scene* self, const std::string& name, uint64_t seed, const std::string& light,
                const std::vector<std::string>& textures) {
-  const Photos& photos = photos_in(textures);
-  const Random stream = evaluation_stream(seed, 0);
-  World world = open_world(name, stream, photos);
-  if (!light.empty())
-    world.light = generate_light(light, world, Vec3::UnitZ(), Vec3(30, 0, 1), stream.fork("light"), photos);
-  new (self) Scene(std::move(world));
+  new (self) Scene(open_world_to_view(name, seed, light, textures, {Vec3::UnitZ()}));
 }
 
 Rendering draw(const Scene& scene, const Triple& position_m, const Triple& angles_deg,
                std::pair<int, int> size, double fov_deg) {
   const auto [shorter, longer] = std::minmax(size.first, size.second);
-  if (shorter < 1 || longer > kLongestSide)
-    throw InputError("an image's sides must be from 1 to {}", kLongestSide);
+  if (shorter < 1 || longer > kLongestViewSide)
+    throw InputError("an image's sides must be from 1 to {}", kLongestViewSide);
   if (std::isnan(fov_deg) || fov_deg < 1 || fov_deg > 170) throw InputError("fov_deg must be from 1 to 170");
   return render(scene, scene.world().light, pose_of(position_m, angles_deg),
                 {.lens = {size.first, size.second, radians(fov_deg)}});

@@ -67,4 +67,15 @@ std::shared_ptr<const Scene> hold_if_file(const std::string& world) {
   return is_generated(world) || !fs::exists(world, unreadable) ? nullptr : open_scene(world, {0, "unused"});
 }
 
+World open_world_to_view(const std::string& world, uint64_t seed, const std::string& light,
+                         const std::vector<std::string>& textures, const Pose& X_WC) {
+  const Photos& photos = photos_in(textures);
+  const Random stream = evaluation_stream(seed, 0);
+  World opened = open_world(world, stream, photos);
+  if (!light.empty())
+    opened.light =
+        generate_light(light, opened, X_WC.position, X_WC * Vec3(30, 0, 0), stream.fork("light"), photos);
+  return opened;
+}
+
 }  // namespace whimbrel

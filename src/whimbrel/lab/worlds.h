@@ -26,4 +26,11 @@ std::shared_ptr<const Scene> open_scene(const std::string& world, const Random& 
 // The scene of an SDF file, or null for anything else.
 std::shared_ptr<const Scene> hold_if_file(const std::string& world);
 
+inline constexpr int kLongestViewSide = 8192;
+
+// The world of a seed's first evaluation flight. A `light` replaces its own, and is set up for a camera at
+// X_WC.
+World open_world_to_view(const std::string& world, uint64_t seed, const std::string& light,
+                         const std::vector<std::string>& textures, const Pose& X_WC);
+
 }  // namespace whimbrel

@@ -1,3 +1,4 @@
+#include "whimbrel/cli/commands/scenario_options.h"
 #include "whimbrel/cli/fly/recorder.h"
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/config_value.h"
@@ -19,13 +20,10 @@ class Serve : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     arguments.text("AUTOPILOT", autopilot_, "ardupilot or px4");
-    arguments.text("--world", request_.world, "A kind of generated world, or an SDF file");
+    declare_scenario(arguments, request_);
     arguments.seed(request_.seed);
     arguments.numbers("--start", request_.start, 3, 3, "X,Y,Z; the vehicle stands on the surface below it");
     arguments.numbers("--target", request_.target, 2, 3, "X,Y for the vehicle to face");
-    arguments.text("--light", request_.light, "One of day, overcast, dusk, night, fog and glare");
-    arguments.number("--wind", request_.wind_m_s, 0, 40, "The peak gust, m/s");
-    arguments.text("--airframe", request_.airframe, "A name in vehicles/, or a file");
     arguments.text("--host", rig_.host, "The address to listen on");
     arguments.integer("--port", port_, 1, 65535, "For the physics: UDP 9002 for ArduPilot, TCP 4560 for PX4");
     arguments.integer("--camera-port", camera_port_, 1, 65535,

@@ -36,27 +36,17 @@ Pose ViewOptions::X_WC() const {
 }
 
 Pinhole ViewOptions::lens() const {
-  constexpr int kLongestSide = 8192;
   Pinhole result{0, 0, radians(fov_deg)};
   std::istringstream typed(size);
   char by = 0;
   typed >> result.width >> by >> result.height;
   if (!typed.eof() || (by != 'x' && by != 'X') || std::min(result.width, result.height) < 1 ||
-      std::max(result.width, result.height) > kLongestSide) {
-    throw InputError("--size: '{}' is not like 640x480, with sides from 1 to {}", size, kLongestSide);
+      std::max(result.width, result.height) > kLongestViewSide) {
+    throw InputError("--size: '{}' is not like 640x480, with sides from 1 to {}", size, kLongestViewSide);
   }
   return result;
 }
 
-World ViewOptions::open() const {
-  const Photos& photos = photos_in(textures);
-  const Random stream = evaluation_stream(seed, 0);
-  World opened = open_world(world, stream, photos);
-  if (!light.empty()) {
-    opened.light =
-        generate_light(light, opened, X_WC().position, X_WC() * Vec3(30, 0, 0), stream.fork("light"), photos);
-  }
-  return opened;
-}
+World ViewOptions::open() const { return open_world_to_view(world, seed, light, textures, X_WC()); }
 
 }  // namespace whimbrel

@@ -55,7 +55,7 @@ bool Geometry::clear_cut(const LabelRules& rules) const {
 
 Geometry measure_geometry(const Scene& scene, const Pose& X_WC, const Pinhole& lens, const Rendering& frame) {
   const double yaw_rad = yaw_of(X_WC.rotation);
-  const Vec2 heading_W(std::cos(yaw_rad), std::sin(yaw_rad));
+  const Vec2 heading_W = direction_of(yaw_rad);
   double top_m = std::numeric_limits<double>::lowest();
   for (int ahead_m = 0; ahead_m <= kStripM; ahead_m += 2) {
     top_m = std::max(top_m, skyline_at(scene, X_WC.position.head<2>() + ahead_m * heading_W, heading_W, 2));

@@ -36,7 +36,7 @@ Route draw_route(const Scene& scene, Random random) {
   for (int attempt = 0; attempt < 5000 && !obstacles.empty(); ++attempt) {
     const Vec2 through_W = obstacles.pick(random).center().head<2>();
     const double yaw_rad = random.uniform(-kPi, kPi);
-    const Vec2 direction_W(std::cos(yaw_rad), std::sin(yaw_rad));
+    const Vec2 direction_W = direction_of(yaw_rad);
     const double length_m = random.uniform(40, 70);
     const Vec2 from_W = through_W - random.uniform(0.2, 0.8) * length_m * direction_W;
     const std::optional<Vec3> start_W = open_ground(scene, from_W);

@@ -8,8 +8,6 @@
 namespace whimbrel::altitude {
 namespace {
 
-Vec2 heading(double yaw_rad) { return {std::cos(yaw_rad), std::sin(yaw_rad)}; }
-
 // At the base, middle or top of an obstacle or above it, facing it from near or far.
 Viewpoint facing_obstacle(const Scene& scene, const Obstacles& obstacles, Random& random) {
   const Eigen::AlignedBox3d& box = obstacles.pick(random);
@@ -23,7 +21,7 @@ Viewpoint facing_obstacle(const Scene& scene, const Obstacles& obstacles, Random
   const auto& [name, height_m] = random.pick(levels);
   const double yaw_rad = random.uniform(-kPi, kPi);
   Vec3 forward_W = Vec3::Zero();
-  forward_W.head<2>() = heading(yaw_rad);
+  forward_W.head<2>() = direction_of(yaw_rad);
   const Vec3 left_W = Vec3::UnitZ().cross(forward_W);
   const double reach_m = 0.5 * box.sizes().head<2>().norm();
 
@@ -42,9 +40,9 @@ Viewpoint anywhere(const Scene& scene, const Obstacles& obstacles, const Viewpoi
                    Random& random) {
   Vec2 point_W = obstacles.empty() ? Vec2::Zero() : Vec2(obstacles.pick(random).center().head<2>());
   const double spread_m = random.log_uniform(3, 50);
-  point_W += spread_m * heading(random.uniform(-kPi, kPi));
+  point_W += spread_m * direction_of(random.uniform(-kPi, kPi));
   double yaw_rad = random.uniform(-kPi, kPi);
-  const double top_m = skyline_at(scene, point_W, heading(yaw_rad), 1);
+  const double top_m = skyline_at(scene, point_W, direction_of(yaw_rad), 1);
   const auto at = [&](double height_m, const char* name) {
     return Viewpoint{{point_W.x(), point_W.y(), height_m}, {0, 0, yaw_rad}, name};
   };
@@ -82,7 +80,7 @@ std::optional<Viewpoint> indoors(const Scene& scene, Random& random) {
 std::optional<Viewpoint> along_wall(const Scene& scene, const Obstacles& obstacles, Random& random) {
   const Eigen::AlignedBox3d& box = obstacles.pick(random);
   if (box.sizes().minCoeff() < 4) return std::nullopt;
-  const Vec2 outwards_W = heading(random.uniform(-kPi, kPi));
+  const Vec2 outwards_W = direction_of(random.uniform(-kPi, kPi));
   const Vec2 from_W = box.center().head<2>() + 0.55 * box.sizes().head<2>().norm() * outwards_W;
   const Vec3 eye_W(from_W.x(), from_W.y(), obstacles.ground_at(from_W) + random.log_uniform(0.35, 1.5));
   const auto wall = scene.cast(eye_W, {-outwards_W.x(), -outwards_W.y(), 0}, 40);
@@ -104,7 +102,7 @@ void face_small_thing(const Scene& scene, Viewpoint& view, Random& random) {
     if (object.kind == Kind::kOther && distance_m < best_m) best = &object, best_m = distance_m;
   }
   if (best == nullptr) return;
-  const Vec2 forward_W = heading(view.roll_pitch_yaw_rad.z());
+  const Vec2 forward_W = direction_of(view.roll_pitch_yaw_rad.z());
   const double distance_m = random.log_uniform(0.7, 6);
   view.position_W.head<2>() = best->X_WO.translation().head<2>().cast<double>() - distance_m * forward_W +
                               random.normal(0, 0.3) * Vec2(-forward_W.y(), forward_W.x());

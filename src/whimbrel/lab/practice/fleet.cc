@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/flight/arrival.h"
 
 namespace whimbrel::practice {
 namespace {

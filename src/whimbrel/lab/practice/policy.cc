@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/flight/arrival.h"
 #include "whimbrel/lab/evaluation.h"
 
 namespace whimbrel::practice {
@@ -80,10 +81,6 @@ VelocityCommand command_for(std::span<const float> action, const Estimate& estim
   const Vec3 velocity_H = goal.speed_m_s * shares.head<3>() / std::max(1.0, shares.head<3>().norm());
   return {from_roll_pitch_yaw(0, 0, yaw_rad) * velocity_H,
           wrap_angle(yaw_rad + kWidestTurn_rad * shares.w())};
-}
-
-Vec3 way_to(const Goal& goal, const Vec3& p_W) {
-  return Vec3(goal.target_W.x(), goal.target_W.y(), goal.target_height_m.value_or(p_W.z())) - p_W;
 }
 
 bool seems_there(const Estimate& estimate, const Goal& goal) {

@@ -36,8 +36,6 @@ VelocityCommand command_for(std::span<const float> action, const Estimate& estim
 // A policy's flight ends when the vehicle believes that it is at the target.
 bool seems_there(const Estimate& estimate, const Goal& goal);
 
-Vec3 way_to(const Goal& goal, const Vec3& p_W);
-
 using Policy = std::function<std::vector<float>(const Senses&)>;
 
 std::shared_ptr<Skill> fly_by(Policy policy, const Needs& needs, const Goal& goal);
