@@ -89,7 +89,8 @@ class Pilot {
   }
 
   std::pair<bool, std::string> fly_to(const std::vector<double>& target, std::optional<double> speed_m_s,
-                                      const Limits& limits, const std::function<void(std::string)>& on_state,
+                                      std::optional<double> radius_m, const Limits& limits,
+                                      const std::function<void(std::string)>& on_state,
                                       const Listener& on_decision) {
     if (target.size() < 2 || target.size() > 3 || !std::isfinite(std::reduce(target.begin(), target.end())))
       throw InputError("the target is [x, y] or [x, y, z], in metres east, north and up");
@@ -97,7 +98,15 @@ class Pilot {
     Goal goal{.target_W = Vec2(target.data()), .speed_m_s = speed_m_s.value_or(needs_.usual_speed_m_s)};
     if (!std::isnormal(goal.speed_m_s) || goal.speed_m_s < 0)
       throw InputError("the speed must be above zero");
+    if (radius_m && (!std::isnormal(*radius_m) || *radius_m < 0))
+      throw InputError("the radius must be above zero");
+    goal.vehicle_radius_m = radius_m;
     if (target.size() == 3) goal.target_height_m = target[2];
+    for (const LimitKind& kind : kLimitKinds) {
+      const double value = (limits.*kind.member).value_or(kind.low);
+      if (std::isnan(value) || value < kind.low || value > kind.high)
+        throw InputError("{} must be from {} to {}", kind.key, kind.low, kind.high);
+    }
     FlightOptions options{.limits = limits, .land_at_end = false, .interrupted = vehicle.interrupted()};
     std::string status;
     options.on_tick = [&](const Tick& tick) {
@@ -214,8 +223,8 @@ void bind_relay(nb::module_& module) {
            [](Pilot& self, double time_s, const Image& rgb) {
              self.vehicle.feed(Picture{mat_of(rgb).clone(), std::chrono::steady_clock::now(), time_s});
            })
-      .def("fly_to", &Pilot::fly_to, "target"_a, "speed_m_s"_a.none(), "limits"_a, "on_state"_a,
-           "on_decision"_a, WithoutGil())
+      .def("fly_to", &Pilot::fly_to, "target"_a, "speed_m_s"_a.none(), "radius_m"_a.none(), "limits"_a,
+           "on_state"_a, "on_decision"_a, WithoutGil())
       .def("interrupt", [](Pilot& self) { self.vehicle.interrupt(); });
 }
 

@@ -211,6 +211,7 @@ class Pilot:
         self,
         target: Sequence[float],
         speed_m_s: float | None,
+        radius_m: float | None,
         limits: Limits,
         on_state: Callable[[str], None],
         on_decision: Callable[[float, list[tuple[str, float]], list[Sighting]], None],

@@ -68,7 +68,8 @@ def test_it_refuses_what_it_cannot_fly(whimbrel):
     write_staircase(whimbrel.folder)
     fly = ["fly", "stairs", "--out", "run"]
     assert "--target" in whimbrel.refusal(*fly, "--world", "stairs.sdf")
-    assert "radius_m" in whimbrel.refusal(*fly, "--set", "radius=0.3")
+    assert "height_m" in whimbrel.refusal(*fly, "--set", "height=1")
+    assert "--airframe" in whimbrel.refusal(*fly, "--radius", 0.3)
     assert "another --vehicle" in whimbrel.refusal(*fly, "--lidar", "port")
     real = [*fly, "--vehicle", f"serial://{whimbrel.folder}/absent:57600", "--target", "3,0,2"]
     assert "--lidar" in whimbrel.refusal(*real)

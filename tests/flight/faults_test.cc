@@ -108,6 +108,13 @@ TEST_F(Fault, BatteryRunsLow) {
   expect_stop_then_landing("battery low", 1.05, 2);
 }
 
+TEST_F(Fault, BatteryRunsLowAndNoLandingIsFound) {
+  skill->landing_search_s = 4;
+  from_fault_on([](Observation& seen) { seen.battery_fraction = 0.15; }, kFault_s + 2);
+  expect_stop_then_landing("battery low", 5.05);
+  EXPECT_GT(reaction_s(), 4.9);
+}
+
 TEST_F(Fault, LinkIsLost) {
   from_fault_on([](Observation& seen) { seen.control = Control::kLinkLost; });
   EXPECT_EQ(go().reason, "link lost");

@@ -15,7 +15,11 @@ namespace whimbrel {
 class Eastward : public Skill {
  public:
   Needs needs() const override {
-    return {.camera = Pinhole{8, 8}, .launch_height_m = 2, .lidar = indoors, .indoors = indoors};
+    return {.camera = Pinhole{8, 8},
+            .launch_height_m = 2,
+            .lidar = indoors,
+            .indoors = indoors,
+            .landing_search_s = landing_search_s};
   }
 
   Decision decide(const Observation& observation) override {
@@ -28,6 +32,7 @@ class Eastward : public Skill {
   }
 
   bool indoors = false;
+  double landing_search_s = 0;
   std::atomic<double> decided_s = -1;
   std::function<void(const Observation&, Decision&)> tamper;
 };

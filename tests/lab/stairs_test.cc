@@ -4,6 +4,7 @@
 
 #include "support/boxes.h"
 #include "support/stairs_sight.h"
+#include "whimbrel/core/fitted_vehicle.h"
 #include "whimbrel/lab/stairs/lab.h"
 #include "whimbrel/skills/stairs/scan_matcher.h"
 
@@ -29,7 +30,10 @@ Scenario staircase(std::vector<Object> things = {}, const Material& tread = {}) 
   Scenario scenario = generated("stairs-study");
   scenario.scene = std::make_shared<Scene>(world_with(std::move(things)));
   scenario.start = {{-2, 0.2, 0}};
-  scenario.goal = {.target_W = {4.5, 0}, .target_height_m = 1.8, .speed_m_s = 1};
+  scenario.goal = {.target_W = {4.5, 0},
+                   .target_height_m = 1.8,
+                   .speed_m_s = 1,
+                   .vehicle_radius_m = scenario.goal.vehicle_radius_m};
   scenario.floor_z_m = 1.8;
   return scenario;
 }
@@ -99,6 +103,49 @@ TEST(Stairs, GoesBackAndSaysWhyIfTheWayIsTooNarrow) {
   const std::vector<Object> slot = {box_object({1.9, -0.8, 0}, {2, -0.2, 5}),
                                     box_object({1.9, 0.2, 0}, {2, 0.8, 5})};
   expect_safe_stop(fly_stairs(staircase(slot)), "no room to pass");
+}
+
+TEST(Stairs, ALargerVehicleKeepsOutOfAGapThatTheBebopPasses) {
+  Scenario scenario =
+      staircase({box_object({1.9, -0.8, 0}, {2.2, -0.42, 5}), box_object({1.9, 0.42, 0}, {2.2, 0.8, 5})});
+  EXPECT_EQ(fly_stairs(scenario).outcome, Outcome::kReached);
+  const Scenario iris =
+      stairs::draw_scenario({.world = "stairs-study", .airframe = "iris"}, needs_of_stairs());
+  scenario.sim.airframe = iris.sim.airframe;
+  scenario.goal.vehicle_radius_m = iris.goal.vehicle_radius_m;
+  const Trial trial = fly_stairs(scenario);
+  EXPECT_EQ(trial.outcome, Outcome::kAborted);
+  EXPECT_EQ(trial.cause, "no room to pass");
+}
+
+// Its battery is flat once it is over the third step.
+class Tiring : public FittedVehicle {
+ public:
+  using FittedVehicle::FittedVehicle;
+
+  Observation observe() override {
+    Observation seen = vehicle_.observe();
+    flat_ = flat_ || (seen.estimate && seen.estimate->X_WB.position.x() > 0.6);
+    seen.battery_fraction = flat_ ? 0.1 : 0.9;
+    return seen;
+  }
+
+ private:
+  bool flat_ = false;
+};
+
+TEST(Stairs, ALowBatteryOverTheStepsEndsOnLevelGround) {
+  const Scenario scenario = staircase();
+  SimVehicle vehicle(scenario.scene, scenario.start, scenario.sim, scenario.random);
+  vehicle.skip_frames_until(1e9);
+  Tiring tiring(vehicle);
+  const auto blind = [](const Frame&) { return std::vector<Detection>(); };
+  const FlightResult result =
+      fly(tiring, stairs::make_skill(blind, {256, 192}, scenario.goal, {.confirm = false}), scenario.goal);
+  EXPECT_EQ(result.reason, "battery low");
+  EXPECT_FALSE(vehicle.truth().collision());
+  const double x_m = vehicle.truth().state().X_WB.position.x();
+  EXPECT_TRUE(x_m < -0.22 || x_m > 2.52 + 0.22) << x_m;
 }
 
 TEST(Stairs, DoesNotTakeSilenceForFreeSpace) {

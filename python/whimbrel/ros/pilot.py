@@ -29,6 +29,11 @@ class PilotNode:
         if not isinstance(self._target, list):
             raise InputError("say where to fly: --ros-args -p target:=[X,Y] or [X,Y,Z]")
         self._speed_m_s = read("speed")
+        self._radius_m = read("radius")
+        if self._radius_m is None:
+            raise InputError(
+                "give the vehicle's size: -p radius:=M, from its centre to its farthest rotor tip"
+            )
         self._mount = read("camera_position", [0, 0, 0]), read("camera_mount", [0, 0, 0])
         self._limits = limits = Limits()
         limits.speed_m_s, limits.ceiling_m = read("max_speed"), read("ceiling")
@@ -72,6 +77,7 @@ class PilotNode:
                 self._pilot.fly_to,
                 self._target,
                 self._speed_m_s,
+                self._radius_m,
                 self._limits,
                 self._report,
                 self._on_decision,

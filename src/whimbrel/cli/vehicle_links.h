@@ -53,8 +53,6 @@ class VehicleLink {
   virtual ~VehicleLink() = default;
 
   virtual std::vector<std::string> schemes() const = 0;  // Such as "udp".
-  virtual void declare(Arguments& /*arguments*/) {}      // Further options of `fly`.
-
   // Returns once the vehicle has been heard. It does not arm.
   virtual Connection connect(const VehicleRequest& request) = 0;
 };

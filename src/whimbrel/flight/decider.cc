@@ -14,8 +14,15 @@ constexpr std::chrono::milliseconds kBriefWait(8);
 // Longer than any working skill takes over one decision.
 constexpr std::chrono::seconds kHung(1);
 
-Answer answer_of(Skill& skill, const Observation& observation) {
+struct Question {
+  Observation observation;
+  bool seek_landing = false;
+};
+
+Answer answer_of(Skill& skill, const Question& question) {
+  const Observation& observation = question.observation;
   try {
+    if (question.seek_landing) skill.seek_landing();
     return {observation, skill.decide(observation)};
   } catch (const std::exception& error) {
     return {observation, {}, error.what()};
@@ -42,7 +49,7 @@ struct Decider::Desk {
   std::shared_ptr<Skill> skill;
   std::mutex mutex;
   std::condition_variable changed;
-  std::optional<Observation> question;
+  std::optional<Question> question;
   std::optional<Answer> answer;
   bool closed = false;
 };
@@ -62,14 +69,14 @@ Decider::~Decider() {
   idle ? thread_.join() : thread_.detach();
 }
 
-bool Decider::ask(const Observation& observation) {
+bool Decider::ask(const Observation& observation, bool seek_landing) {
   if (std::exchange(awaiting_answer_, true)) return false;
   if (!thread_.joinable()) {
-    desk_->answer = answer_of(*desk_->skill, observation);
+    desk_->answer = answer_of(*desk_->skill, {observation, seek_landing});
     return true;
   }
   std::unique_lock lock(desk_->mutex);
-  desk_->question = observation;
+  desk_->question = Question{observation, seek_landing};
   desk_->changed.notify_all();
   desk_->changed.wait_for(lock, kBriefWait, [&] { return desk_->answer.has_value(); });
   return true;

@@ -24,7 +24,7 @@ class Decider {
   ~Decider();
 
   // Does nothing, and returns false, until the last answer has been collected.
-  bool ask(const Observation& observation);
+  bool ask(const Observation& observation, bool seek_landing = false);
 
   std::optional<Answer> collect();
 

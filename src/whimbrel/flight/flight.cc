@@ -37,7 +37,8 @@ bool supervise(Vehicle& vehicle, Decider& decider, Supervisor& supervisor, Ticke
     if (is_interrupted(options)) supervisor.end(Ending::kAborted, "interrupted");
     if (options.should_stop && options.should_stop()) supervisor.end(Ending::kStopped, "stopped");
 
-    if (admitted && !supervisor.result() && ticker.decision_due() && decider.ask(observation))
+    if (admitted && !supervisor.result() && ticker.decision_due() &&
+        decider.ask(observation, supervisor.wants_landing()))
       ticker.decision_asked();
     if (const auto answer = decider.collect(); answer && answer->error) {
       supervisor.end(Ending::kAborted, "the skill failed: " + *answer->error);

@@ -44,6 +44,21 @@ std::string name_limit(std::optional<double> Limits::* member, Envelope::Owner o
   return fmt::format("{} in the whole mission's limits, or {}", kind.key, kind.option);
 }
 
+// A simulator can only show a collision, so there the user may try any vehicle.
+void require_known_size(const Goal& goal, const Needs& needs) {
+  if (!needs.largest_radius_m) return;
+  if (!goal.vehicle_radius_m) {
+    throw InputError(
+        "this skill must know the vehicle's size; give --radius, in metres from its centre to its farthest "
+        "rotor tip");
+  }
+  if (*goal.vehicle_radius_m > *needs.largest_radius_m) {
+    throw InputError(
+        "the vehicle's radius is {} m, but this skill leaves room for {} m at most; fly a smaller one",
+        *goal.vehicle_radius_m, *needs.largest_radius_m);
+  }
+}
+
 }  // namespace
 
 const std::array<LimitKind, 8> kLimitKinds = {{
@@ -117,6 +132,7 @@ Envelope Envelope::within(const Limits& whole, const Vec3& mission_start_W) cons
 }
 
 void Envelope::require_room_for(const Goal& goal, const Needs& needs, Owner owner) const {
+  if (!simulated) require_known_size(goal, needs);
   const double ground_z_m = departure.ground_z_m;
   // People who know autopilots are used to a z that points down. Only a skill that sees the floor with a
   // lidar has any business below the take-off point.

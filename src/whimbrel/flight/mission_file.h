@@ -49,7 +49,7 @@ struct Mission {
   static Mission load(const std::string& name_or_path);
 
   // With new skills, for one flight. The file's places come before `others`, which must hold "start".
-  std::vector<Leg> prepare(const Places& others) const;
+  std::vector<Leg> prepare(const Places& others, std::optional<double> vehicle_radius_m) const;
 
   // What one vehicle must have to fly every leg. Its camera is level, and covers all their views.
   Needs needs() const;

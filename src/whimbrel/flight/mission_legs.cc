@@ -58,12 +58,13 @@ std::vector<double> find_place(const Config& written, const Places& places) {
                            names.empty() ? kCure : suggest(lower_case(written.text()), names)));
 }
 
-std::vector<Leg> Mission::prepare(const Places& others) const {
+std::vector<Leg> Mission::prepare(const Places& others, std::optional<double> vehicle_radius_m) const {
   Places all = places;
   all.insert(others.begin(), others.end());
   std::vector<Leg> prepared;
   for (const PlannedLeg& leg : legs) {
-    const Goal goal = goal_of(leg, all, limits);
+    Goal goal = goal_of(leg, all, limits);
+    goal.vehicle_radius_m = vehicle_radius_m;
     prepared.push_back(
         {leg.name, fmt::format("{}: leg {} ({})", file.string(), prepared.size() + 1, leg.name),
          make_skill(leg.skill, leg.model, goal, leg.options), goal, leg.limits, leg.start_z_m});

@@ -12,6 +12,7 @@ constexpr double kBatterySag_s = 1;  // A burst of thrust can pull the reading d
 constexpr double kShortestStop_s = 0.5;
 constexpr double kLongestStop_s = 5;
 constexpr double kStopped_m_s = 0.5;
+constexpr const char* kBatteryLow = "battery low";
 
 bool is_valid(const Command& command, bool simulated) {
   if (const auto* velocity = std::get_if<VelocityCommand>(&command)) {
@@ -30,6 +31,7 @@ Supervisor::Supervisor(Envelope envelope, const Needs& needs, double start_s)
     : envelope_(std::move(envelope)),
       sensors_(needs, envelope_.simulated),
       lifetime_s_(1 / needs.decisions_per_s + kGrace_s),
+      landing_search_s_(needs.landing_search_s),
       start_s_(start_s),
       now_s_(start_s),
       expiry_s_(start_s + lifetime_s_),
@@ -47,7 +49,8 @@ void Supervisor::accept(const Decision& decision, double observed_s) {
   command_ = decision.command;
   expiry_s_ = observed_s + lifetime_s_;
   if (decision.state == Decision::State::kArrived) end(Ending::kArrived, "arrived");
-  if (decision.state == Decision::State::kGaveUp) end(Ending::kGaveUp, decision.status);
+  if (decision.state == Decision::State::kGaveUp)
+    land_by_s_ ? end(Ending::kAborted, kBatteryLow) : end(Ending::kGaveUp, decision.status);
 }
 
 void Supervisor::end(Ending ending, const std::string& reason) {
@@ -69,10 +72,10 @@ void Supervisor::end_if_beyond_repair(const Observation& observation) {
     if (result_) result_ = {Ending::kAborted, "link lost", result_->duration_s, held_s_};
     end(Ending::kAborted, "link lost");
   }
-  if (count_while(observation.battery_fraction.value_or(1) < envelope_.battery_fraction, battery_low_for_s_) >
-      kBatterySag_s) {
-    end(Ending::kAborted, "battery low");
-  }
+  const bool battery_low = observation.battery_fraction.value_or(1) < envelope_.battery_fraction;
+  if (count_while(battery_low, battery_low_for_s_) > kBatterySag_s && !land_by_s_)
+    land_by_s_ = now_s_ + landing_search_s_;
+  if (land_by_s_ && now_s_ >= *land_by_s_) end(Ending::kAborted, kBatteryLow);
   if (has_usable_pose(observation) && envelope_.escaped_by(*observation.estimate)) {
     end(Ending::kAborted, "outside the fence");
   }

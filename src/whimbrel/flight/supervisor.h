@@ -33,6 +33,9 @@ class Supervisor {
   // Stops the vehicle, then lands it. The first ending stands.
   void end(Ending ending, const std::string& reason);
 
+  // Whether the skill is to look for a place to land, for which it has `Needs::landing_search_s`.
+  bool wants_landing() const { return land_by_s_.has_value(); }
+
   Verdict judge(const Observation& observation);
 
   const std::optional<FlightResult>& result() const { return result_; }
@@ -45,6 +48,7 @@ class Supervisor {
   Envelope envelope_;
   SensorWatch sensors_;
   double lifetime_s_;
+  double landing_search_s_;
   double start_s_;
   double now_s_;
   double step_s_ = 0;
@@ -55,10 +59,11 @@ class Supervisor {
 
   std::string last_fault_;
   double hold_until_s_;
-  double trouble_s_ =
-      0;  // Grows while holding and fades while flying, so a fault that comes and goes counts.
+  // It grows while holding and fades while flying, so a fault that comes and goes counts.
+  double trouble_s_ = 0;
   double held_s_ = 0;
   double battery_low_for_s_ = 0;
+  std::optional<double> land_by_s_;
   double link_lost_for_s_ = 0;
   bool let_go_ = false;
   std::optional<FlightResult> result_;

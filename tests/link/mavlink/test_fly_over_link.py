@@ -38,7 +38,8 @@ def command(peer, tmp_path):
     noise = random.Random(1)
     frames = b"".join(b"FRAME\n" + noise.randbytes(32 * 32) for _ in range(30 * 120))
     (tmp_path / "camera.y4m").write_bytes(b"YUV4MPEG2 W32 H32 F30:1 Cmono\n" + frames)
-    return f"fly altitude --vehicle {peer.line.url} --target 200,0 --camera camera.y4m --out out".split()
+    rig = "--camera camera.y4m --radius 0.4"
+    return f"fly altitude --vehicle {peer.line.url} --target 200,0 {rig} --out out".split()
 
 
 @pytest.fixture
@@ -76,6 +77,14 @@ def test_refused_before_arming(whimbrel, command, peer, tmp_path, options, messa
     assert message in whimbrel.refusal(*command, "--arm", *options)
     assert_untouched(peer)
     assert not (tmp_path / "out" / "log.jsonl").exists()
+
+
+def test_a_vehicle_of_unknown_or_excessive_size_is_not_armed(whimbrel, command, peer):
+    place = command.index("--radius")
+    del command[place : place + 2]
+    assert "give --radius" in whimbrel.refusal(*command, "--camera-fov", 130, "--arm")
+    assert "0.7 m at most" in whimbrel.refusal(*command, "--camera-fov", 130, "--arm", "--radius", 0.9)
+    assert_untouched(peer)
 
 
 def test_ctrl_c_stops_and_lands_however_often_it_is_pressed(start, peer):

@@ -40,7 +40,7 @@ class Graph:
         self.simulator = self.start(
             "simulator", world=world, start="[0,0,2]", target="[30,0]", wind=0, light="day"
         )
-        self.pilot = self.start("pilot", target="[30,0]", speed=3, use_sim_time="true")
+        self.pilot = self.start("pilot", target="[30,0]", speed=3, radius=0.4, use_sim_time="true")
 
     def listen(self, kind, topic):
         heard = []

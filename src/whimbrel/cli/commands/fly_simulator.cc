@@ -1,5 +1,6 @@
 #include <opencv2/imgcodecs.hpp>
 
+#include "whimbrel/cli/commands/scenario_options.h"
 #include "whimbrel/cli/fly/simulator.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
@@ -23,12 +24,9 @@ std::vector<Estimate> path_of(const std::vector<TrackPoint>& track) {
 class BuiltInSimulator : public Simulator {
  public:
   void declare(Arguments& arguments) override {
-    arguments.text("--world", request_.world, "A kind of generated world, or an SDF file");
+    declare_scenario(arguments, request_);
     arguments.integer("--flight", request_.flight, 0, 1'000'000'000,
                       "Which of the seed's flights, as `eval` numbers them");
-    arguments.text("--light", request_.light, "One of day, overcast, dusk, night, fog and glare");
-    arguments.number("--wind", request_.wind_m_s, 0, 40, "The peak gust, m/s");
-    arguments.text("--airframe", request_.airframe, "A name in vehicles/, or a file");
     arguments.texts("--textures", request_.textures, "Folders of photo textures and panoramas to mix in");
     arguments.flag("--blank-camera", request_.blank_camera, "Give the skill featureless frames");
     arguments.flag("--depth-camera", request_.depth_camera, "Give the frames depth too, which avoid uses");
@@ -70,7 +68,8 @@ class BuiltInSimulator : public Simulator {
     for (const auto& [option, is_given] : given) {
       if (is_given)
         throw InputError(
-            "{} describes our simulator, and this --vehicle has a world of its own; leave it out", option);
+            "{} describes our simulator, and this --vehicle has a world of its own; leave it out{}", option,
+            request_.airframe.empty() ? "" : ", and give the vehicle's size with --radius");
     }
     return std::nullopt;
   }

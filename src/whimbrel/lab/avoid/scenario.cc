@@ -59,6 +59,7 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
                        2 * std::abs(target_W.z() - start_W.z());
 
   scenario.sim.airframe = load_airframe(request.airframe.empty() ? "bebop" : request.airframe);
+  scenario.goal.vehicle_radius_m = scenario.sim.airframe.reach_m();
   scenario.sim.blank_camera = request.blank_camera;
   scenario.sim.depth_camera = request.depth_camera;
   // Rooms have no wind, and a user's own world keeps its light and still air, unless others are asked for.

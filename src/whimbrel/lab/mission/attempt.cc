@@ -57,7 +57,7 @@ Attempt attempt(const Mission& mission, const Setting& setting, FlightOptions op
     vehicle.shelter(mission.legs[index].wind_share);
   };
   begin_leg(0);
-  Attempt flown{mission.prepare(setting.places)};
+  Attempt flown{mission.prepare(setting.places, scenario.sim.airframe.reach_m())};
   flown.result = fly_mission(
       vehicle, flown.legs,
       {options, [&](const Needs& needs) { vehicle.refit(vehicle_for(scenario, needs)); }, begin_leg});

@@ -88,7 +88,7 @@ Setting draw_setting(const Mission& mission, const ScenarioRequest& request) {
 
   const Vec3 start_W = find_start(mission, request, setting);
   setting.places["start"] = {start_W.x(), start_W.y(), start_W.z()};
-  const std::vector<Leg> legs = mission.prepare(setting.places);
+  const std::vector<Leg> legs = mission.prepare(setting.places, scenario.sim.airframe.reach_m());
   scenario.start = {start_W, from_roll_pitch_yaw(0, 0, first_yaw_rad(legs, start_W))};
   scenario.goal = legs.back().goal;
 

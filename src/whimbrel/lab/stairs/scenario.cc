@@ -88,6 +88,7 @@ Scenario draw_scenario(const ScenarioRequest& request, const Needs& needs) {
                   .camera_delay_s = kCameraDelayS,
                   .blank_camera = request.blank_camera,
                   .lidar = needs.lidar};
+  scenario.goal.vehicle_radius_m = scenario.sim.airframe.reach_m();
   if (needs.camera) scenario.sim.camera = draw_camera(*needs.camera, random.fork("camera"));
   if (!request.light.empty()) {
     const Vec3 eye_W = scenario.start.position + Vec3::UnitZ();

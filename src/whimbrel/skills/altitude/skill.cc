@@ -15,6 +15,7 @@ namespace altitude {
 namespace {
 
 constexpr double kOldestRangeS = 0.4;
+constexpr double kLargestRadiusM = 0.7;  // What fits inside the lane that it checks.
 
 int class_index(const Model& model, const std::string& name) {
   if (const std::optional<int> index = model.info().find_class(name)) return *index;
@@ -39,7 +40,8 @@ class AltitudeSkill : public Skill {
             .decisions_per_s = options_.decisions_per_s,
             .launch_height_m = options_.launch_height_m,
             .usual_speed_m_s = options_.speed_m_s,
-            .sight_range_m = options_.sight_range_m};
+            .sight_range_m = options_.sight_range_m,
+            .largest_radius_m = kLargestRadiusM};
   }
 
   Decision decide(const Observation& observation) override {

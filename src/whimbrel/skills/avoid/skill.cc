@@ -22,14 +22,17 @@ std::string caption(const std::string& name, const Placement& placement) {
 class AvoidSkill : public Skill {
  public:
   AvoidSkill(const Model& model, Goal goal, const Options& options)
-      : goal_(std::move(goal)), options_(options), eyes_(model, options) {}
+      : goal_(std::move(goal)), options_(options), eyes_(model, options) {
+    options_.radius_m = std::max(options_.radius_m, goal_.vehicle_radius_m.value_or(0));
+  }
 
   Needs needs() const override {
     return {.camera = eyes_.lens(),
             .decisions_per_s = options_.frames_per_s / options_.one_frame_in,
             .launch_height_m = options_.launch_height_m,
             .usual_speed_m_s = options_.speed_m_s,
-            .indoors = true};
+            .indoors = true,
+            .largest_radius_m = 1.5};
   }
 
   Decision decide(const Observation& observation) override {

@@ -24,6 +24,7 @@ class Law {
   // The observation holds a scan. There is a look about twice a second while the law is watching.
   virtual Decision move(const Observation& observation, const std::optional<Look>& look) = 0;
   virtual bool watching() const = 0;
+  virtual void seek_landing() {}
 };
 
 std::unique_ptr<Law> make_step_law(const Goal& goal, const Options& options);

@@ -15,6 +15,10 @@ class MapLaw : public Law {
 
   bool watching() const override { return !mission_ || mission_->watching(); }
 
+  void seek_landing() override {
+    if (mission_) mission_->seek_landing();
+  }
+
   Decision move(const Observation& observation, const std::optional<Look>& look) override {
     deskewer_.remember(*observation.estimate);
     if (!ground_seen_s_) ground_seen_s_ = observation.time_s;

@@ -13,6 +13,7 @@ class Mission {
   void see(const Sweep& sweep, double ground_z_m);
   void see(const Look& look) { leads_.see(look, ground_.z()); }
   bool watching() const;
+  void seek_landing();
 
   Decision step(double time_s, const Pose& X_MB);
 
@@ -38,7 +39,8 @@ class Mission {
   void watch_progress();
   void find_route();
   void arrive();
-  void retreat();
+  std::string why_stuck() const;
+  void retreat(std::string reason);
   Decision travel();
   Decision settle();
   std::string status() const;

@@ -32,7 +32,7 @@ void Mission::watch_progress() {
     was_blocked_ = true;
   }
   const bool near_start = std::abs(ground_.z() - start_ground_.z()) < 0.5 && !on_target_floor();
-  if (time_s_ > progress_s_ + (near_start ? kFirstFloorPatienceS : kPatienceS)) retreat();
+  if (time_s_ > progress_s_ + (near_start ? kFirstFloorPatienceS : kPatienceS)) retreat(why_stuck());
 }
 
 Wish Mission::wish() const {
@@ -77,11 +77,11 @@ void Mission::find_route() {
   if (!leads_.flight_ahead(ground_) && !on_target_floor() && !leads_.best(ground_)) {
     if (!has_looked_round() && (!head || (*head - ground_).norm() > kPastHeadM)) return look_round();
     if (!head && !leads_.ever_had_one() && leads_.sense() > 0 && !target_.may_be_over(ground_.z()))
-      return retreat();
+      return retreat(why_stuck());
   }
   if (route_) return;
   // What blocks the way may be a person who has gone, or the map's own error.
-  if (++dead_ends_ > 5) return retreat();
+  if (++dead_ends_ > 5) return retreat(why_stuck());
   if (dead_ends_ % 2 == 0) {
     map_ = empty_map();
     exhausted_.clear();
@@ -89,17 +89,21 @@ void Mission::find_route() {
   begin(Stage::kSpin, kHalfTurnRad);
 }
 
+std::string Mission::why_stuck() const {
+  if (was_blocked_ || leads_.flight_ahead(ground_)) return "no room to pass";
+  if (on_target_floor()) return "no way to the target, or no room to land there";
+  if (leads_.has_unconfirmed_steps())
+    return "no stairs in sight: the camera does not confirm the lidar's steps";
+  return leads_.head() ? "no further stairs in sight" : "no stairs in sight";
+}
+
+void Mission::seek_landing() {
+  if (!failure_ && stage_ != Stage::kSettle) retreat("the flight must end");
+}
+
 // A landing is straight down, so it must not give up over the steps.
-void Mission::retreat() {
-  if (was_blocked_ || leads_.flight_ahead(ground_)) {
-    failure_ = "no room to pass";
-  } else if (on_target_floor()) {
-    failure_ = "no way to the target, or no room to land there";
-  } else if (leads_.has_unconfirmed_steps()) {
-    failure_ = "no stairs in sight: the camera does not confirm the lidar's steps";
-  } else {
-    failure_ = leads_.head() ? "no further stairs in sight" : "no stairs in sight";
-  }
+void Mission::retreat(std::string reason) {
+  failure_ = std::move(reason);
   progress_s_ = time_s_;
   begin(Stage::kTravel);
   route_ = plan_route(map_, ground_, wish(), options_);

@@ -12,7 +12,7 @@ struct Options {
 
   Law law = Law::kMap;
   double speed_m_s = 1;
-  double radius_m = 0.22;  // From the vehicle's centre to its farthest rotor tip.
+  double radius_m = 0.22;  // No key: the least that it plans with. The goal gives a larger vehicle's.
   double height_m = 1.15;  // Above the floor, and above the middle of the steps.
   double camera_pitch_deg = 20;
   double min_score = 0.3;  // Of a box that is worth flying towards.

@@ -13,6 +13,16 @@ constexpr double kLookPeriodS = 0.5;
 constexpr double kLaunchHeightM = 0.8;
 constexpr float kFaintestScore = 0.1F;
 constexpr int kViewWidth = 256;
+constexpr double kLargestRadiusM = 0.5;
+constexpr double kUnknownRadiusM = 0.4;  // It covers every shipped vehicle.
+constexpr double kLandingSearchS = 20;
+
+// The map has no use for millimetres.
+Options sized_for(const Goal& goal, Options options) {
+  const double radius_m = std::round(100 * goal.vehicle_radius_m.value_or(kUnknownRadiusM)) / 100;
+  options.radius_m = std::max(options.radius_m, radius_m);
+  return options;
+}
 
 // A lidar that is not mounted as the user says would take a wall for the floor.
 bool lidar_fits_rangefinder(const Observation& observation) {
@@ -48,8 +58,12 @@ class StairsSkill : public Skill {
             .usual_speed_m_s = options_.speed_m_s,
             .lidar = true,
             .indoors = true,
-            .camera_pitch_rad = radians(options_.camera_pitch_deg)};
+            .camera_pitch_rad = radians(options_.camera_pitch_deg),
+            .largest_radius_m = kLargestRadiusM,
+            .landing_search_s = options_.law == Options::Law::kMap ? kLandingSearchS : 0};
   }
+
+  void seek_landing() override { law_->seek_landing(); }
 
   Decision decide(const Observation& observation) override {
     if (!std::exchange(begun_, true) && !lidar_fits_rangefinder(observation))
@@ -80,15 +94,14 @@ class StairsSkill : public Skill {
 }  // namespace
 
 Options Options::read(const Config& config) {
-  config.allow_keys({"law", "speed_m_s", "radius_m", "height_m", "camera_pitch_deg", "min_score", "confirm",
-                     "match_scans"});
+  config.allow_keys(
+      {"law", "speed_m_s", "height_m", "camera_pitch_deg", "min_score", "confirm", "match_scans"});
   Options options;
   if (config["law"] && config["law"].choice({"map", "steps"}) == "steps") {
     options.law = Law::kSteps;
     options.speed_m_s = 0.3;
   }
   config.read("speed_m_s", options.speed_m_s, 0.1, 2);
-  config.read("radius_m", options.radius_m, 0.03, 0.5);
   config.read("height_m", options.height_m, 0.8, 1.4);
   config.read("camera_pitch_deg", options.camera_pitch_deg, 0, 30);
   config.read("min_score", options.min_score, kFaintestScore, 1);
@@ -99,7 +112,7 @@ Options Options::read(const Config& config) {
 
 std::unique_ptr<Skill> make_skill(Detector detector, const Pinhole& view, const Goal& goal,
                                   const Options& options) {
-  return std::make_unique<StairsSkill>(std::move(detector), view, goal, options);
+  return std::make_unique<StairsSkill>(std::move(detector), view, goal, sized_for(goal, options));
 }
 
 }  // namespace stairs

@@ -70,7 +70,8 @@ class TrailSkill : public Skill {
     return {.camera = Pinhole{width, input.height, *model_->info().horizontal_fov_rad},
             .decisions_per_s = options_.decisions_per_s,
             .launch_height_m = options_.height_m,
-            .usual_speed_m_s = options_.speed_m_s};
+            .usual_speed_m_s = options_.speed_m_s,
+            .largest_radius_m = 0.5};
   }
 
   Decision decide(const Observation& observation) override {
