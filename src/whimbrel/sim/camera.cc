@@ -4,7 +4,6 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
-#include <cstring>
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/sim/camera_tile.h"
@@ -12,38 +11,42 @@
 namespace whimbrel {
 namespace {
 
-using Planes = std::array<cv::Mat, 3>;
-
 constexpr size_t kMostLamps = 8;
 constexpr double kMidGrey = 0.22;
 
 int round_up(int value, int step) { return (value + step - 1) / step * step; }
 
-// An image with room for whole tiles beyond its right and bottom edges.
-cv::Mat padded(cv::Size size, int type) {
-  const cv::Mat whole(round_up(size.height, Tile::kHeight), round_up(size.width, Tile::kWidth), type);
-  return whole(cv::Rect({}, size));
+// Pictures with room for whole vectors to the right and whole blocks below. They share one allocation, which
+// the allocator then keeps for the next frame; fresh pages would cost as much as the drawing.
+template <size_t kCount>
+std::array<cv::Mat, kCount> padded(cv::Size size, int type) {
+  const int rows = round_up(size.height, 4);
+  const cv::Mat whole(rows * static_cast<int>(kCount), round_up(size.width, 16), type);
+  std::array<cv::Mat, kCount> pictures;
+  for (size_t i = 0; i < kCount; ++i) pictures[i] = whole({{0, static_cast<int>(i) * rows}, size});
+  return pictures;
 }
 
 // Isolated, so that a thread that waits here does not take up another flight or world meanwhile.
 template <class Work>
-void for_each_band(int rows, const Work& work) {
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(0, rows, Tile::kHeight, [&](int top) { work(top); }); });
+void in_parallel(int count, const Work& work) {
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(0, count, work); });
 }
 
-void add_lamps(Shot& shot) {
+void add_lamps(const Scene& scene, Shot& shot) {
   const Vec3 eye_W = shot.eye_W.cast<double>();
-  shot.lamps = shot.light.lamps;
-  std::ranges::stable_sort(shot.lamps, {}, [&](const Lamp& lamp) {
+  std::vector<Lamp> lamps = shot.light.lamps;
+  std::ranges::stable_sort(lamps, {}, [&](const Lamp& lamp) {
     return (lamp.position_W - eye_W).squaredNorm() / (lamp.intensity.sum() + 1e-6);
   });
-  shot.lamps.resize(std::min(shot.lamps.size(), kMostLamps));
-  for (const Lamp& lamp : shot.lamps) {
+  lamps.resize(std::min(lamps.size(), kMostLamps));
+  for (const Lamp& lamp : lamps) {
+    shot.lamps.push_back({lamp.position_W.cast<float>(), lamp.intensity, lamp.direction_W.cast<float>(),
+                          static_cast<float>(std::cos(std::min(lamp.cone_half_angle_rad, kPi)))});
     const double distance = (lamp.position_W - eye_W).norm();
     const Vec3 towards = (lamp.position_W - eye_W).normalized();
     constexpr double kHousingM = 0.6;
-    if (distance > kHousingM && shot.scene.cast(eye_W, towards, distance - kHousingM)) continue;
+    if (distance > kHousingM && scene.cast(eye_W, towards, distance - kHousingM)) continue;
     const double off_beam = std::acos(std::clamp(-towards.dot(lamp.direction_W), -1.0, 1.0));
     const double in_beam = std::clamp(1 + 3 * (lamp.cone_half_angle_rad - off_beam), 0.05, 1.0);
     const double strength = lamp.glare * in_beam / (1 + distance * distance / 900);
@@ -52,18 +55,22 @@ void add_lamps(Shot& shot) {
                           static_cast<float>(1e-5 + 0.03 * strength * std::sqrt(strength))});
   }
   const Light& light = shot.light;
-  if (!shot.scene.cast(eye_W, light.towards_sun, 1e4)) {
+  if (!scene.cast(eye_W, light.towards_sun, 1e4)) {
     shot.veils.push_back({light.towards_sun.cast<float>(), 0.35F * light.sun, 0.012F});
   }
 }
 
-template <class Pixels>
-void store(const Pixels& pixels, int left, int top, cv::Mat& image) {
-  for (int pixel = 0; pixel < Tile::kPixels; pixel += 4) {
-    uint8_t* row = image.data + (top + Tile::row(pixel)) * image.step[0];
-    std::memcpy(row + sizeof(pixels[0]) * (left + Tile::column(pixel)), &pixels[pixel],
-                4 * sizeof(pixels[0]));
-  }
+void draw_tile(const Shot& shot, const cv::Rect& pixels, Planes& planes, Rendering& result) {
+  thread_local const auto kTile = std::make_unique<Tile>();
+  Tile& tile = *kTile;
+  tile.pixels = pixels;
+  Eigen::Matrix3d place_to_pixel = Eigen::Matrix3d::Identity();
+  place_to_pixel.col(2) << pixels.x + 0.5 * Tile::kSide, pixels.y + 0.5 * Tile::kSide, 1;
+  tile.place_to_ray_W = (shot.pixel_to_ray_W * place_to_pixel).cast<float>();
+  find_faces(shot, tile);
+  find_surfaces(tile);
+  if (shot.light.shadows && shot.light.sun.maxCoeff() > 0) cast_shadows(shot, tile);
+  light_tile(shot, tile, planes, result.depth_m, result.objects);
 }
 
 // The lens's blur, dragged along the path that the picture's centre takes while the shutter is open.
@@ -82,22 +89,25 @@ cv::Mat blur_kernel(double blur_px, const Vec2& smear_px) {
   return kernel / cv::sum(kernel)[0];
 }
 
-void apply_optics(const CameraOptions& options, const Vec3& angular_velocity_C, Planes& planes) {
+void apply_optics(const CameraOptions& options, const Vec3& angular_velocity_C, Planes& planes,
+                  Planes spares) {
   const cv::Size size(options.lens.width, options.lens.height);
   const Vec2 smear_px =
       Vec2(angular_velocity_C.z(), -angular_velocity_C.y()) * options.shutter_s * options.lens.focal_px();
   const bool blurs = options.blur_px > 0.25 || smear_px.norm() > 0.5;
   const cv::Mat kernel = blurs ? blur_kernel(options.blur_px, smear_px) : cv::Mat();
-  for (cv::Mat& plane : planes) {
-    if (options.supersampling > 1) {
-      cv::Mat smaller = padded(size, CV_32F);
-      cv::resize(plane, smaller, size, 0, 0, cv::INTER_AREA);
-      plane = smaller;
-    }
+  for (size_t i = 0; i < planes.size(); ++i) {
+    const auto replace = [&](const auto& filter) {
+      cv::Mat filtered = spares[i]({{}, size});
+      filter(filtered);
+      spares[i] = std::exchange(planes[i], filtered);
+    };
+    if (options.supersampling > 1)
+      replace([&](cv::Mat& to) { cv::resize(planes[i], to, size, 0, 0, cv::INTER_AREA); });
     if (blurs) {
-      cv::Mat blurred = padded(size, CV_32F);
-      cv::filter2D(plane, blurred, -1, kernel, {-1, -1}, 0, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
-      plane = blurred;
+      replace([&](cv::Mat& to) {
+        cv::filter2D(planes[i], to, -1, kernel, {-1, -1}, 0, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
+      });
     }
   }
 }
@@ -122,40 +132,37 @@ Rendering render(const Scene& scene, const Light& light, const Pose& X_WC, const
   Pinhole rays = options.lens;
   rays.width *= options.supersampling;
   rays.height *= options.supersampling;
-  const auto in_world = [&](const Vec3& v_C) { return Eigen::Vector3f((X_WC.rotation * v_C).cast<float>()); };
-  Shot shot{.scene = scene,
+  Eigen::Matrix3d pixel_to_ray_C;
+  pixel_to_ray_C << -Vec3::UnitY() / rays.focal_px(), -Vec3::UnitZ() / rays.focal_px(),
+      rays.unproject(0.5, 0.5);
+  Shot shot{.scene = scene.tree(),
             .light = light,
             .eye_W = X_WC.position.cast<float>(),
-            .first_ray_W = in_world(rays.unproject(0.5, 0.5)),
-            .ray_per_column_W = in_world(-Vec3::UnitY() / rays.focal_px()),
-            .ray_per_row_W = in_world(-Vec3::UnitZ() / rays.focal_px()),
+            .pixel_to_ray_W = X_WC.rotation * pixel_to_ray_C,
             .range_m = static_cast<float>(options.range_m)};
-  add_lamps(shot);
+  add_lamps(scene, shot);
 
-  const cv::Size size(rays.width, rays.height);
-  Rendering result{cv::Mat(options.lens.height, options.lens.width, CV_8UC3), padded(size, CV_32F),
-                   padded(size, CV_32S)};
-  Planes planes = {padded(size, CV_32F), padded(size, CV_32F), padded(size, CV_32F)};
-  for_each_band(size.height, [&](int top) {
-    Tile tile{};
-    for (int left = 0; left < size.width; left += Tile::kWidth) {
-      trace_tile(shot, left, top, std::min(Tile::kWidth, size.width - left), tile);
-      light_tile(shot, tile);
-      for (size_t i = 0; i < planes.size(); ++i) store(tile.colour[i], left, top, planes[i]);
-      store(tile.depth_m, left, top, result.depth_m);
-      store(tile.object, left, top, result.objects);
-    }
+  const cv::Rect frame(0, 0, rays.width, rays.height);
+  Rendering result{cv::Mat(options.lens.height, options.lens.width, CV_8UC3),
+                   padded<1>(frame.size(), CV_32F)[0], padded<1>(frame.size(), CV_32S)[0]};
+  const auto pictures = padded<6>(frame.size(), CV_32F);
+  Planes planes = {pictures[0], pictures[1], pictures[2]};
+  const int across = round_up(frame.width, Tile::kSide) / Tile::kSide;
+  in_parallel(across * (round_up(frame.height, Tile::kSide) / Tile::kSide), [&](int i) {
+    const cv::Rect square(i % across * Tile::kSide, i / across * Tile::kSide, Tile::kSide, Tile::kSide);
+    draw_tile(shot, square & frame, planes, result);
   });
 
   if (light.occlusion_m > 0) shade_creases(light, result.depth_m, rays.focal_px(), planes);
-  apply_optics(options, angular_velocity_C, planes);
+  apply_optics(options, angular_velocity_C, planes, {pictures[3], pictures[4], pictures[5]});
   const double gain = options.auto_exposure ? automatic_gain(planes[1]) : 1;
   const Development development{static_cast<float>(gain * options.exposure),
                                 static_cast<float>(options.vignette),
                                 static_cast<float>(options.noise * std::sqrt(std::max(gain, 1.0))),
                                 static_cast<uint32_t>(noise.bits())};
-  for_each_band(result.rgb.rows, [&](int top) {
-    develop_rows(planes, development, top, std::min(top + Tile::kHeight, result.rgb.rows), result.rgb);
+  constexpr int kBand = 16;
+  in_parallel(round_up(result.rgb.rows, kBand) / kBand, [&](int i) {
+    develop_rows(planes, development, {i * kBand, std::min((i + 1) * kBand, result.rgb.rows)}, result.rgb);
   });
   return result;
 }

@@ -1,40 +1,32 @@
 #pragma once
 
-// The camera works on small tiles, in two stages: rays find the surfaces, then SIMD lanes light them.
+// The camera draws square tiles in four stages, all on SIMD lanes: it finds the triangle that each pixel
+// sees, then that surface's colour and normal, then whether the sun reaches it, and lights it.
 
 #include <array>
 #include <cstdint>
 #include <vector>
 
-#include "whimbrel/world/scene.h"
+#include "whimbrel/world/scene_tree.h"
 
 namespace whimbrel {
 
-// Pixels are stored as 4 x 4 blocks from left to right, so that any 8 or 16 in a row make a ray packet.
-struct alignas(64) Tile {
-  static constexpr int kWidth = 32;
-  static constexpr int kHeight = 4;
-  static constexpr int kPixels = kWidth * kHeight;
-  static constexpr int column(int pixel) { return pixel / 16 * 4 + pixel % 4; }
-  static constexpr int row(int pixel) { return pixel / 4 % 4; }
+// Red, green and blue as CV_32F, with room for a whole vector after each row and whole blocks below.
+using Planes = std::array<cv::Mat, 3>;
 
-  using Floats = std::array<float, kPixels>;
-  using Texels = std::array<uint32_t, kPixels>;
-
-  std::array<Floats, 3> ray_W;  // One metre long along the optical axis.
-  Floats depth_m;
-  std::array<Floats, 3> normal_W;
-  std::array<Floats, 3> colour;  // The material's, until lighting replaces it with what the camera sees.
-  std::array<Floats, 3> glow;
-  Floats gloss;
-  Floats sunlit;
-  Texels texel;  // For the sky: of the clouds or the panorama.
-  Texels stain;
-  std::array<int32_t, kPixels> object;
-};
+// One number for each pixel of a 4 x 4 block, row by row, or for each child of a tree's node.
+template <class Number>
+using Sixteen = std::array<Number, 16>;
 
 // What is the same for every tile of one frame.
 struct Shot {
+  struct Spot {
+    Eigen::Vector3f position_W;
+    Colour intensity;
+    Eigen::Vector3f direction_W;
+    float edge;  // The cosine of the cone's half angle.
+  };
+
   // Light scattered inside the lens, around a bright source in front of it.
   struct Veil {
     Eigen::Vector3f towards_W;
@@ -42,24 +34,59 @@ struct Shot {
     float width;  // 1 - cos(angle) where it has fallen to half.
   };
 
-  const Scene& scene;
+  const SceneTree& scene;
   const Light& light;
   Eigen::Vector3f eye_W;
-  Eigen::Vector3f first_ray_W;  // Through the centre of the top left pixel.
-  Eigen::Vector3f ray_per_column_W;
-  Eigen::Vector3f ray_per_row_W;
+  Eigen::Matrix3d pixel_to_ray_W;  // From column, row and 1 to a ray that is 1 m long on the optical axis.
   float range_m;
-  std::vector<Lamp> lamps;
+  std::vector<Spot> lamps;
   std::vector<Veil> veils;
 };
 
-void trace_tile(const Shot& shot, int left, int top, int columns, Tile& tile);
-void light_tile(const Shot& shot, Tile& tile);
+struct Tile {
+  static constexpr int kBlocks = 16;  // Along each side.
+  static constexpr int kSide = 4 * kBlocks;
 
-// Darkens the creases that the depths show. `planes` and `depth_m` have room for a whole vector after each
-// row.
-void shade_creases(const Light& light, const cv::Mat& depth_m, double focal_px,
-                   std::array<cv::Mat, 3>& planes);
+  // A triangle that some pixel has seen.
+  struct Face {
+    const SceneTree::Part* part;
+    uint32_t triangle;
+    Eigen::Vector3f normal_O;  // Towards the eye, of any length.
+    float per_pixel;           // The share of its area that one pixel covers, over twice the depth cubed.
+  };
+
+  struct alignas(64) Sight {
+    Sixteen<float> nearness;                // Inverse depth.
+    Sixteen<int32_t> face;                  // -1 for the sky.
+    std::array<Sixteen<float>, 2> weights;  // Of its second and third corners.
+  };
+
+  // Only the depth and the object mean anything for the sky.
+  struct alignas(64) Surface {
+    Sixteen<float> depth_m;
+    Sixteen<int32_t> object;
+    std::array<Sixteen<float>, 3> normal_W, albedo, glow;
+    Sixteen<float> gloss;
+    Sixteen<float> sunlit;
+  };
+
+  cv::Rect pixels;
+  Eigen::Matrix3f place_to_ray_W;  // A place is a column and a row, counted from the tile's middle, and 1.
+  std::vector<Face> faces;
+  std::array<std::array<Sight, kBlocks>, kBlocks> sights;
+  std::array<std::array<Surface, kBlocks>, kBlocks> surfaces;
+
+  int block_columns() const { return (pixels.width + 3) / 4; }
+  int block_rows() const { return (pixels.height + 3) / 4; }
+};
+
+void find_faces(const Shot& shot, Tile& tile);
+void find_surfaces(Tile& tile);
+void cast_shadows(const Shot& shot, Tile& tile);
+void light_tile(const Shot& shot, const Tile& tile, Planes& planes, cv::Mat& depth_m, cv::Mat& objects);
+
+// Darkens the creases that the depths show.
+void shade_creases(const Light& light, const cv::Mat& depth_m, double focal_px, Planes& planes);
 
 // How linear light becomes grey levels.
 struct Development {
@@ -69,8 +96,6 @@ struct Development {
   uint32_t noise_seed = 0;
 };
 
-// `planes` are red, green and blue as CV_32F, with room for a whole vector after each row.
-void develop_rows(const std::array<cv::Mat, 3>& planes, const Development& development, int first_row,
-                  int end_row, cv::Mat& rgb);
+void develop_rows(const Planes& planes, const Development& development, cv::Range rows, cv::Mat& rgb);
 
 }  // namespace whimbrel

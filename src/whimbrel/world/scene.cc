@@ -10,6 +10,7 @@
 #include <map>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/world/scene_tree.h"
 
 namespace whimbrel {
 namespace {
@@ -51,7 +52,7 @@ void attach_mesh(RTCScene scene, const Mesh& mesh, const Eigen::Affine3f& X_SO, 
   std::ranges::transform(mesh.positions, positions, [&](const Eigen::Vector3f& p_O) { return X_SO * p_O; });
   rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh.triangles.data(), 0,
                              sizeof(mesh.triangles[0]), mesh.triangles.size());
-  if (cut_outs && mesh.material.cut_out && mesh.material.albedo && !mesh.uvs.empty()) {
+  if (cut_outs && cut_out_of(mesh) != nullptr) {
     rtcSetGeometryUserData(geometry, const_cast<Mesh*>(&mesh));
     rtcSetGeometryIntersectFilterFunction(geometry, pass_through_cut_outs);
     rtcSetGeometryOccludedFilterFunction(geometry, pass_through_cut_outs);
@@ -65,6 +66,12 @@ size_t triangle_count(const Shape& shape) {
   return count;
 }
 
+// Isolated, so that the thread that builds does not take up a task that would wait for it.
+template <class Build>
+void build_once(std::once_flag& built, const Build& build) {
+  std::call_once(built, [&] { tbb::this_task_arena::isolate(build); });
+}
+
 }  // namespace
 
 Scene::Scene(World world) : world_(std::move(world)) { build(solid_, false); }
@@ -74,10 +81,13 @@ Scene::~Scene() {
   rtcReleaseScene(solid_.scene);
 }
 
+const SceneTree& Scene::tree() const {
+  build_once(tree_built_, [this] { tree_ = std::make_shared<SceneTree>(world_); });
+  return *tree_;
+}
+
 RTCScene Scene::visible() const {
-  // Isolated, so that the thread that builds does not take up a task that would wait for it.
-  std::call_once(visible_built_,
-                 [this] { tbb::this_task_arena::isolate([this] { build(visible_, true); }); });
+  build_once(visible_built_, [this] { build(visible_, true); });
   return visible_.scene;
 }
 
