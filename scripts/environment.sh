@@ -69,3 +69,14 @@ use_environment() {
   # The host's own flags and libraries must not leak into the build.
   unset CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH LIBRARY_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH PYTHONHOME
 }
+
+# use_cuda_environment FILE: the same packages, but for LibTorch. A cluster's login node has no driver to detect.
+use_cuda_environment() {
+  local derived
+  derived="$cache/cuda-$(sha256sum <"$1" | cut -c1-12).yml"
+  if [[ ! -e $derived ]]; then
+    mkdir -p "$cache"
+    sed 's/=cpu_generic\*/=cuda12*/' "$1" >"$derived.$$" && mv "$derived.$$" "$derived"
+  fi
+  CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9} use_environment "$derived"
+}

@@ -54,8 +54,8 @@ void run(int argument_count) {
   mallopt(M_TOP_PAD, 64 << 20);
   // A dead unit's momentum decays into denormals, which are slow on many processors. Threads inherit this.
   at::Context::setFlushDenormal(true);
-  cv::setNumThreads(0);
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  cv::setNumThreads(0);
 
   const Channel parent(STDIN_FILENO);
   const Peers peers(parent.receive<Seat>(), parent);
