@@ -3,18 +3,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/data/cbor_list.h"
 #include "whimbrel/data/splits.h"
 
 namespace whimbrel {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Example, file, depth_file, label, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingSet::Source, folder, repeats)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingSet, classes, sources, train, val, has_depth, has_manifest,
-                                   horizontal_fov_rad, credits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingSet, classes, sources, has_depth, has_manifest, horizontal_fov_rad,
+                                   credits)
 
 namespace {
 
@@ -101,14 +102,21 @@ TrainingSet TrainingSet::gather(const fs::path& data, const std::vector<fs::path
   return set;
 }
 
-// CBOR, unlike JSON, takes file names that are not UTF-8.
 void TrainingSet::write(const fs::path& file) const {
   std::string bytes;
-  nlohmann::json::to_cbor(*this, bytes);
+  append_cbor(*this, bytes);
+  append_list(train, bytes);
+  append_list(val, bytes);
   write_file(file, bytes, false);
 }
 
-TrainingSet TrainingSet::read(const fs::path& file) { return nlohmann::json::from_cbor(read_file(file)); }
+TrainingSet TrainingSet::read(const fs::path& file) {
+  std::istringstream bytes(read_file(file));
+  TrainingSet set = next_cbor(bytes);
+  read_list(bytes, set.train);
+  read_list(bytes, set.val);
+  return set;
+}
 
 TrainingSet TrainingSet::without_holding_out() const {
   TrainingSet set = *this;

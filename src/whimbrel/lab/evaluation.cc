@@ -10,6 +10,7 @@
 #include "whimbrel/cluster/deal.h"
 #include "whimbrel/cluster/ranks.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/data/cbor_list.h"
 #include "whimbrel/infer/model.h"
 #include "whimbrel/lab/journal.h"
 #include "whimbrel/lab/worlds.h"
@@ -68,7 +69,7 @@ Tally fly_each(const std::string& label, int flights, const std::function<Flight
   Progress progress(label, flights, flown.size());
   const auto fly_one = [&](int flight) {
     std::string record;
-    nlohmann::json::to_cbor(fly(flight), record);
+    append_cbor(fly(flight), record);
     return record;
   };
   cluster::deal(missing, fly_one, [&](int flight, std::string record) {
@@ -81,7 +82,7 @@ Tally fly_each(const std::string& label, int flights, const std::function<Flight
   for (const auto& [flight, record] : flown) records += record;
   std::istringstream stream(cluster::broadcast(std::move(records)));
   Tally tally{std::vector<FlightRecord>(flights)};
-  for (FlightRecord& record : tally.flights) record = nlohmann::json::from_cbor(stream, false);
+  for (FlightRecord& record : tally.flights) record = next_cbor(stream);
   return tally;
 }
 

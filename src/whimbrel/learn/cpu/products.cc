@@ -167,15 +167,19 @@ void correlate_any(const Product& p, const std::byte* errors, float* sums) {
 
 void pair_all(const std::byte* first, const std::byte* second, size_t count, uint32_t* out) {
   const hn::Rebind<uint16_t, Words> halves;
-  for (size_t i = 0; i < count; i += kLanes) {
-    const size_t left = std::min<size_t>(kLanes, count - i);
-    auto pairs = hn::PromoteTo(kWords, hn::LoadN(halves, reinterpret_cast<const uint16_t*>(first) + i, left));
-    if (second != nullptr) {
-      const auto high = hn::LoadN(halves, reinterpret_cast<const uint16_t*>(second) + i, left);
-      pairs = hn::Or(pairs, hn::ShiftLeft<16>(hn::PromoteTo(kWords, high)));
-    }
-    hn::StoreN(pairs, kWords, out + i, left);
-  }
+  const auto pair = [&](size_t i, auto load_halves) HWY_ATTR {
+    const auto low = hn::PromoteTo(kWords, load_halves(reinterpret_cast<const uint16_t*>(first) + i));
+    if (second == nullptr) return low;
+    return hn::Or(low, hn::ShiftLeft<16>(hn::PromoteTo(
+                           kWords, load_halves(reinterpret_cast<const uint16_t*>(second) + i))));
+  };
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes)
+    hn::StoreU(pair(i, [&](const uint16_t* from) HWY_ATTR { return hn::LoadU(halves, from); }), kWords,
+               out + i);
+  if (i == count) return;
+  hn::StoreN(pair(i, [&](const uint16_t* from) HWY_ATTR { return hn::LoadN(halves, from, count - i); }),
+             kWords, out + i, count - i);
 }
 
 }  // namespace whimbrel::cpu::HWY_NAMESPACE

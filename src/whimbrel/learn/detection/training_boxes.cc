@@ -1,9 +1,10 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/data/cbor_list.h"
 #include "whimbrel/learn/detection/plan.h"
 
 namespace whimbrel {
@@ -11,8 +12,7 @@ namespace whimbrel {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Box, left, top, right, bottom)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detection, box, label)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BoxExample, file, objects, crowds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingBoxes, classes, train, repeats, validation, image_width,
-                                   image_height, credits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainingBoxes, classes, repeats, image_width, image_height, credits)
 
 namespace {
 
@@ -86,13 +86,20 @@ TrainingBoxes TrainingBoxes::gather(const std::vector<fs::path>& paths, std::vec
   return boxes;
 }
 
-// CBOR, since a file's name need not be UTF-8.
-TrainingBoxes TrainingBoxes::read(const fs::path& file) { return nlohmann::json::from_cbor(read_file(file)); }
-
 void TrainingBoxes::write(const fs::path& file) const {
   std::string bytes;
-  nlohmann::json::to_cbor(*this, bytes);
+  append_cbor(*this, bytes);
+  append_list(train, bytes);
+  append_list(validation, bytes);
   write_file(file, bytes, false);
+}
+
+TrainingBoxes TrainingBoxes::read(const fs::path& file) {
+  std::istringstream bytes(read_file(file));
+  TrainingBoxes set = next_cbor(bytes);
+  read_list(bytes, set.train);
+  read_list(bytes, set.validation);
+  return set;
 }
 
 }  // namespace whimbrel

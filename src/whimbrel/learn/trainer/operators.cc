@@ -22,6 +22,12 @@ namespace {
 using at::Tensor;
 using Op = Node::Op;
 
+// A map of biases is stored by channel, and adding it so to a channels-last map would not vectorise.
+Tensor laid_out_like(const Tensor& x, const Tensor& other) {
+  if (x.dim() != 4 || other.dim() != 3) return other.to(x.scalar_type());
+  return other.unsqueeze(0).to(x.scalar_type(), false, true, x.suggest_memory_format());
+}
+
 Tensor dropped_out(const Tensor& x, double rate, std::span<Shard> shards) {
   std::vector<float> mask(x.numel());
   const size_t length = mask.size() / shards.size();
@@ -110,7 +116,7 @@ Tensor apply(const Node& node, const std::vector<Tensor>& in, std::span<Shard> s
     case Op::kDropout:
       return shards.empty() ? x : dropped_out(x, node.drop_rate, shards);
     case Op::kAdd:
-      return x.add(in[1].to(x.scalar_type()));
+      return x.add(laid_out_like(x, in[1]));
     case Op::kConcat:
       return at::cat(in, 1);
     case Op::kResize:
