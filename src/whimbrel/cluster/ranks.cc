@@ -33,11 +33,26 @@ int launched_count() {
   return 1;
 }
 
+void await(MPI_Request& request) {
+  poll_until([&] {
+    int is_done = 0;
+    MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+    return is_done != 0;
+  });
+}
+
+// Runs one of MPI's non-blocking collective operations among all ranks, to its end.
+template <class Operation, class... Arguments>
+void together(Operation start, Arguments... arguments) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  start(arguments..., MPI_COMM_WORLD, &request);
+  await(request);
+}
+
 std::vector<int> gather_counts(size_t own) {
   const auto count = static_cast<int>(own);
   std::vector<int> counts(size());
-  wait_for_all();
-  MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  together(MPI_Iallgather, &count, 1, MPI_INT, counts.data(), 1, MPI_INT);
   return counts;
 }
 
@@ -98,20 +113,13 @@ int place_on_machine() { return membership().place_on_machine; }
 int processor_sharers() { return membership().processor_sharers; }
 
 void wait_for_all() {
-  if (size() == 1) return;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(MPI_COMM_WORLD, &request);
-  poll_until([&] {
-    int passed = 0;
-    MPI_Test(&request, &passed, MPI_STATUS_IGNORE);
-    return passed != 0;
-  });
+  if (size() > 1) together(MPI_Ibarrier);
 }
 
 std::string broadcast(std::string bytes) {
   if (size() == 1) return bytes;
   bytes.resize(gather_counts(bytes.size()).front());
-  MPI_Bcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, 0, MPI_COMM_WORLD);
+  together(MPI_Ibcast, bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, 0);
   return bytes;
 }
 
@@ -120,8 +128,8 @@ std::vector<std::string> gather(const std::string& bytes) {
   const std::vector<int> counts = gather_counts(bytes.size());
   const std::vector<int> starts = starts_of(counts);
   std::string joined(starts.back(), '\0');
-  MPI_Allgatherv(bytes.data(), counts[rank()], MPI_BYTE, joined.data(), counts.data(), starts.data(),
-                 MPI_BYTE, MPI_COMM_WORLD);
+  together(MPI_Iallgatherv, bytes.data(), counts[rank()], MPI_BYTE, joined.data(), counts.data(),
+           starts.data(), MPI_BYTE);
   std::vector<std::string> all(size());
   for (int i = 0; i < size(); ++i) all[i] = joined.substr(starts[i], counts[i]);
   return all;
@@ -147,14 +155,13 @@ std::vector<float> sum(std::span<const std::vector<float>> arrays, size_t length
                 &requests.emplace_back());
     }
   }
-  std::vector<MPI_Status> statuses(requests.size());
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), statuses.data());
+  for (MPI_Request& request : requests) await(request);
   for (size_t start = own_length; start < slices.size(); start += own_length) {
     for (size_t i = 0; i < own_length; ++i) slices[i] += slices[start + i];
   }
   std::vector<float> total(leads() ? length : 0);
-  MPI_Gatherv(slices.data(), lengths[rank()], MPI_FLOAT, total.data(), lengths.data(), starts.data(),
-              MPI_FLOAT, 0, MPI_COMM_WORLD);
+  together(MPI_Igatherv, slices.data(), lengths[rank()], MPI_FLOAT, total.data(), lengths.data(),
+           starts.data(), MPI_FLOAT, 0);
   return total;
 }
 

@@ -24,7 +24,6 @@ inline bool leads() { return rank() == 0; }
 int place_on_machine();
 int processor_sharers();
 
-// Sleeps, where MPI's own barrier would spin.
 void wait_for_all();
 
 // The leader's bytes.
