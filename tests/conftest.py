@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -16,7 +17,11 @@ class Whimbrel:
     def __init__(self, folder):
         self.folder = folder
 
-    def run(self, *args, status=0, env=None, timeout=600):
+    def run(self, *args, status=0, env=None, timeout=600, caps=None):
+        def set_caps():
+            for kind, most in caps.items():
+                resource.setrlimit(kind, (most, most))
+
         done = subprocess.run(
             [self.program, *map(str, args)],
             cwd=self.folder,
@@ -24,6 +29,7 @@ class Whimbrel:
             capture_output=True,
             text=True,
             timeout=timeout,
+            preexec_fn=set_caps if caps else None,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done

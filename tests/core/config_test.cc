@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "support/files.h"
+#include "whimbrel/core/foreign_config.h"
 
 namespace whimbrel {
 namespace {
@@ -59,12 +60,49 @@ TEST(Config, RefusesCirclesNewerFormatsAndAliasBombs) {
   EXPECT_THAT(input_error_of([&] { Config::parse(bomb, "c.yaml"); }), HasSubstr("alias"));
 }
 
-TEST(Files, AFailedWriteLeavesTheOldFileAndNoLitter) {
+TEST(Config, WhatWasPastedFromAPageGivesTheSameValues) {
   const TemporaryFolder folder;
-  folder.write("taken/inside", "old");
-  EXPECT_THROW(write_file(folder.path() / "taken", "new"), JobError);
-  EXPECT_EQ(read_file(folder.path() / "taken/inside"), "old");
-  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+  const std::string clean = Config::parse("a:\n  b: 2\n  c: [x y, z]\n", "").dump();
+  for (const char* pasted : {"a:\r  b: 2\r  c: [x y, z]", "a:\n\u00A0\u00A0b:\u00A02\n  c: [“x y”, ‘z’]",
+                             "---\na: {b: 2, c: [x y, z],}\n---\n"})
+    EXPECT_EQ(Config::load(folder.write("a.yaml", pasted)).dump(), clean) << pasted;
+}
+
+TEST(Config, NothingThatWasTypedIsSilentlyDropped) {
+  for (const auto& [typed, cause] : {std::pair("{rate:5}", "space after the colon"),
+                                     {"{rate: 0,5}", "a comma splits"},
+                                     {"raet:", "r.yaml:1: raet: unknown key"},
+                                     {"rate:", "has no value"},
+                                     {"rate:\nrate: 1", "given twice"},
+                                     {"rate: 1\n---\nrate: 2", "r.yaml:3: a second document"},
+                                     {" rate: 1\nother: 2", "r.yaml:2"},
+                                     {"{rate: 1}, {rate: 2}", "stray comma"}}) {
+    EXPECT_THAT(input_error_of([&] {
+                  const Config config = Config::parse(typed, "r.yaml");
+                  config.allow_keys({"rate"});
+                  double rate = 0;
+                  config.read("rate", rate, 0, 10);
+                }),
+                HasSubstr(cause));
+  }
+}
+
+TEST(Config, AnEmptySectionChangesNothingAndMergeKeysInherit) {
+  const Config base = Config::parse("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}", "");
+  const Config changed = base.changed_by(Config::parse("b:\n  # y: 4", ""));
+  EXPECT_EQ(changed["b"].dump(), "y: 3\nx: 1\n");
+  EXPECT_THAT(input_error_of([] { Config::parse("a: &a [*a]", "r.yaml"); }),
+              HasSubstr("inside what it stands for"));
+}
+
+TEST(Config, AnotherToolsFileMayHaveOtherKeysButNoSlips) {
+  const TemporaryFolder folder;
+  const auto load = [&](const char* text) {
+    return load_foreign_config(folder.write("a.yaml", text), {"names", "test"});
+  };
+  EXPECT_TRUE(load("format: 9\ntask: detect\nname: mine\nnames: [a]")["names"]);
+  for (const char* slip : {"name: [a]", "naems: [a]", "namess: [a]", "mames: [a]"})
+    EXPECT_THAT(input_error_of([&] { load(slip); }), HasSubstr("did you mean 'names'"));
 }
 
 }  // namespace

@@ -205,5 +205,30 @@ TEST(Collage, LabelsFollowThePixels) {
   EXPECT_GT(std::min(taught[0], taught[1]), 20);
 }
 
+TEST_F(Boxes, FilesThatPowerShellWroteAreRead) {
+  const auto utf16 = [](std::string_view text) {
+    std::string bytes = "\xFF\xFE";
+    for (const char letter : text) bytes += {letter, '\0'};
+    return bytes;
+  };
+  image("y/images/a.png");
+  write("y/labels/a.txt", utf16("0 0.35 0.35 0.5 0.5\r\n"));
+  write("y/mine.yaml", utf16("path:\r\ntrain: images\r\ntest:\r\nnames: [crate]\r\n"));
+  image("c/a.png");
+  write("c/a.json",
+        utf16(R"({"images": [{"id": 1, "file_name": "a.png"}], "categories": [{"id": 1, "name": "crate"}],
+      "annotations": [{"image_id": 1, "category_id": 1, "bbox": [20, 10, 100, 50]}]})"));
+  for (const char* format : {"y", "c"})
+    EXPECT_THAT(contents(format), ElementsAre("train a.png crate 20 10 120 60"));
+}
+
+TEST_F(Boxes, ASizeThatIsNotFiniteIsRefused) {
+  image("a.png");
+  write("a.xml",
+        "<annotation><size><width>nan</width><height>100</height></size>\n<object><name>a</name><bndbox>"
+        "<xmin>1</xmin><ymin>1</ymin><xmax>9</xmax><ymax>9</ymax></bndbox></object></annotation>");
+  EXPECT_THAT(refusal(), HasSubstr("a.xml:2: this box or its image's size is not finite"));
+}
+
 }  // namespace
 }  // namespace whimbrel

@@ -69,6 +69,7 @@ def test_mistakes_are_named(identify):
     log = bobbing_log()
     assert "no column 'az'" in identify(log.replace("az", "acc_z"), refused=True)
     assert "log.csv:5: 'oops'" in identify(log.replace("\n30,0,", "\n30,oops,"), refused=True)
+    assert "log.csv:5: 3.4e+38" in identify(log.replace("\n30,0,", "\n30,3.4e38,"), refused=True)
     assert "log.csv:5: time runs backwards" in identify(log.replace("\n30,", "\n3,"), refused=True)
     assert "accelerometer_unit" in identify(log, COLUMNS + "accelerometer_unit: g", refused=True)
     assert "time_unit" in identify(log, COLUMNS.replace("time_unit: ms", ""), refused=True)

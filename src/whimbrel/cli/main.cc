@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <map>
 #include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
@@ -11,6 +12,7 @@
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/skills/registry.h"
 
 namespace whimbrel {
@@ -33,6 +35,23 @@ void print_completions(CLI::App& app, const std::vector<std::string>& names, std
   for (const std::string& choice : choices) {
     if (choice.starts_with(typed)) fmt::println("{}", choice);
   }
+}
+
+void refuse_misspelt_option(const CLI::App& command) {
+  std::vector<std::string> options;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->nonpositional()) options.push_back(option->get_name());
+  }
+  for (const std::string& word : command.remaining()) {
+    const std::string name = word.substr(0, word.find('='));
+    if (name.starts_with("--") && name != "--")
+      throw InputError("{} has no option {}; {}", command.get_name(), name, suggest(name, options));
+  }
+}
+
+void print_result(const std::string& text) {
+  if (std::puts(text.c_str()) < 0 || std::fflush(stdout) != 0)
+    throw JobError("cannot write to standard output: {}", std::generic_category().message(errno));
 }
 
 int run(int argc, char** argv) {
@@ -64,6 +83,8 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0 && !app.get_subcommands().empty())
+      refuse_misspelt_option(*app.get_subcommands().front());
     return app.exit(error) == 0 ? 0 : kBadInput;
   }
 
@@ -73,9 +94,7 @@ int run(int argc, char** argv) {
   const Result result = commands.at(app.get_subcommands().front()->get_name())->run();
   if (result.quiet) return 0;
   const auto keep_odd_bytes = nlohmann::json::error_handler_t::replace;
-  fmt::println("{}", json ? result.json.dump(2, ' ', false, keep_odd_bytes) : result.text);
-  if (std::fflush(stdout) != 0)
-    throw JobError("cannot print the result: {}", std::generic_category().message(errno));
+  print_result(json ? result.json.dump(2, ' ', false, keep_odd_bytes) : printable(result.text));
   return result.failed ? kJobFailed : 0;
 }
 
@@ -83,8 +102,13 @@ int run(int argc, char** argv) {
 }  // namespace whimbrel
 
 int main(int argc, char** argv) {
+  // A limit on file size is then an error like a full disk, and ends no flight.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return whimbrel::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    return whimbrel::report_failure(
+        whimbrel::JobError("out of memory; use fewer --threads, or smaller inputs"));
   } catch (const std::exception& error) {
     return whimbrel::report_failure(error);
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {
@@ -87,7 +88,7 @@ void Arguments::overwrite(bool& value) { flag("--overwrite", value, "Replace an 
 void Arguments::require(const std::string& name) { command_.get_option(name)->required(); }
 
 int report_failure(const std::exception& error) {
-  fmt::println(stderr, "error: {}", error.what());
+  std::fputs(("error: " + printable(error.what()) + "\n").c_str(), stderr);
   return dynamic_cast<const InputError*>(&error) != nullptr ? kBadInput : kJobFailed;
 }
 

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <cstdlib>
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/foreign_config.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 
@@ -48,7 +49,7 @@ std::vector<std::string> Config::keys() const {
 }
 
 std::vector<Config> Config::items() const {
-  if (!value_) return {};
+  if (is_blank(*this)) return {};
   if (!is_list()) fail("expected a list, such as [a, b]");
   std::vector<Config> list;
   list.reserve(value_->children.size());
@@ -60,22 +61,26 @@ std::vector<Config> Config::items() const {
 
 void Config::allow_keys(const std::vector<std::string>& known) const {
   for (const std::string& key : keys()) {
-    if (std::ranges::find(known, key) == known.end())
-      (*this)[key].fail("unknown key; " + suggest(key, known));
+    if (std::ranges::find(known, key) != known.end()) continue;
+    // Between braces, `a:1` is a key, and so is the 5 of `a: 0,5`.
+    if (key.find(':') != std::string::npos) (*this)[key].fail("put a space after the colon");
+    if (parse_double(key) && is_blank((*this)[key]))
+      (*this)[key].fail("a comma splits this from its number; write numbers like 1500 or 0.25");
+    (*this)[key].fail("unknown key; " + suggest(key, known));
   }
 }
 
 std::string Config::text() const {
   if (!value_) fail("missing; add it");
+  if (is_blank(*this)) fail("it has no value; give one, or remove the key");
   if (value_->kind != Value::Kind::kScalar) fail("expected a single value");
   return value_->scalar;
 }
 
 double Config::number(double low, double high) const {
   const std::string typed = text();
-  char* end = nullptr;
-  const double value = std::strtod(typed.c_str(), &end);
-  if (typed.empty() || *end != '\0' || !std::isfinite(value)) {
+  const double value = parse_double(trimmed(typed)).value_or(NAN);
+  if (!std::isfinite(value)) {
     fail(fmt::format("'{}' is not a number; write it like 1500 or 0.25, with no unit or comma", typed));
   }
   if (value < low || value > high) fail(fmt::format("{} is out of range; use {} to {}", typed, low, high));

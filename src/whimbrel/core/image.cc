@@ -3,12 +3,49 @@
 #include <algorithm>
 #include <array>
 #include <opencv2/imgcodecs.hpp>
+#include <utility>
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image_bytes.h"
 #include "whimbrel/core/progress.h"
 
 namespace whimbrel {
+namespace {
+
+constexpr int64_t kMostPixels = 250'000'000;
+
+// OpenCV has no call that reads only a header, but between the header and the pixels it asks for their
+// memory. So this is the allocator of every matrix, and it refuses too large a one to a thread that is
+// decoding.
+class PixelLimit : public cv::MatAllocator {
+ public:
+  PixelLimit() { cv::Mat::setDefaultAllocator(this); }
+  ~PixelLimit() override { cv::Mat::setDefaultAllocator(usual_); }
+
+  cv::UMatData* allocate(int dimensions, const int* sizes, int type, void* data, size_t* step,
+                         cv::AccessFlag access, cv::UMatUsageFlags usage) const override {
+    if (decoding && dimensions == 2 && int64_t{sizes[0]} * sizes[1] > kMostPixels) {
+      refused = {sizes[1], sizes[0]};
+      CV_Error(cv::Error::StsNoMem, "too many pixels");
+    }
+    return usual_->allocate(dimensions, sizes, type, data, step, access, usage);
+  }
+  bool allocate(cv::UMatData* data, cv::AccessFlag access, cv::UMatUsageFlags usage) const override {
+    return usual_->allocate(data, access, usage);
+  }
+  void deallocate(cv::UMatData* data) const override { usual_->deallocate(data); }
+
+  static inline thread_local bool decoding = false;
+  static inline thread_local cv::Size refused;
+
+ private:
+  cv::MatAllocator* usual_ = cv::Mat::getDefaultAllocator();
+};
+
+const PixelLimit kPixelLimit;
+
+}  // namespace
 
 bool has_image_extension(const fs::path& path) {
   static constexpr std::array kExtensions = {".jpg", ".jpeg", ".jpe",  ".jfif", ".png",
@@ -34,7 +71,8 @@ std::vector<fs::path> list_files(const fs::path& folder) {
       }
     }
   } catch (const fs::filesystem_error& error) {
-    throw InputError("cannot list the images in {}: {}", folder.string(), error.code().message());
+    throw InputError("cannot list the images in {}: {}",
+                     (error.path1().empty() ? folder : error.path1()).string(), error.code().message());
   }
   std::ranges::sort(files, {}, [](const fs::path& path) -> const std::string& { return path.native(); });
   return files;
@@ -46,17 +84,30 @@ std::vector<fs::path> list_images(const fs::path& folder) {
   return images;
 }
 
-cv::Mat decode_image(const fs::path& path, int opencv_flags) {
-  std::string bytes = read_file(path);
-  if (bytes.empty()) throw InputError("{} is empty", path.string());
+cv::Mat decode_image_bytes(std::string_view bytes, const std::string& name, int opencv_flags) {
+  if (bytes.empty()) throw InputError("{} is empty", name);
+  cv::Mat image;
+  std::string reason;
+  PixelLimit::decoding = true;
   try {
-    cv::Mat image =
-        cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), opencv_flags);
-    if (!image.empty()) return image;
+    image = cv::imdecode(
+        cv::_InputArray(reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size())),
+        opencv_flags);
   } catch (const cv::Exception& error) {
-    throw InputError("{} is damaged or too large: {}", path.string(), error.err);
+    reason = error.err;
   }
-  throw InputError("{} is cut short, damaged or not an image", path.string());
+  PixelLimit::decoding = false;
+  if (const cv::Size size = std::exchange(PixelLimit::refused, {}); !size.empty()) {
+    throw InputError("{} is {}x{}, more than the {} million pixels that an image may have; shrink it", name,
+                     size.width, size.height, kMostPixels / 1'000'000);
+  }
+  if (!reason.empty()) throw InputError("{} is damaged or too large: {}", name, reason);
+  if (image.empty()) throw InputError("{} is cut short, damaged or not an image", name);
+  return image;
+}
+
+cv::Mat decode_image(const fs::path& path, int opencv_flags) {
+  return decode_image_bytes(read_file(path), path.string(), opencv_flags);
 }
 
 cv::Mat read_image(const fs::path& path) { return decode_image(path, cv::IMREAD_COLOR_RGB); }
@@ -72,7 +123,8 @@ void report_skipped(const std::vector<std::string>& errors, size_t file_count) {
 
 void write_image(const fs::path& path, const cv::Mat& image, bool durable, const std::vector<int>& options) {
   std::vector<uint8_t> bytes;
-  cv::imencode(path.extension().string(), image, bytes, options);
+  if (!cv::imencode(path.extension().string(), image, bytes, options))
+    throw InputError("{}: that format cannot hold this image; end the name in .png", path.string());
   write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, durable);
 }
 

@@ -8,6 +8,8 @@
 #include <indicators/progress_bar.hpp>
 #include <mutex>
 
+#include "whimbrel/core/text.h"
+
 namespace whimbrel {
 namespace {
 
@@ -22,8 +24,8 @@ spdlog::logger& logger() {
 
 }  // namespace
 
-void log_info(const std::string& message) { logger().info(message); }
-void log_warning(const std::string& message) { logger().warn("warning: " + message); }
+void log_info(const std::string& message) { logger().info(printable(message)); }
+void log_warning(const std::string& message) { logger().warn("warning: " + printable(message)); }
 
 void silence_log() { logger().set_level(spdlog::level::off); }
 

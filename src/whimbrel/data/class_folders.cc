@@ -9,9 +9,12 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {
+
+constexpr int kMostClasses = 10'000;
 
 // A hiker wore three cameras. The one that was turned to the right saw the path on its left.
 constexpr std::array<std::string_view, 3> kCameras = {"rc", "sc", "lc"};
@@ -55,8 +58,11 @@ std::vector<std::string> files_of(const std::vector<Example>& examples) {
 }
 
 int label_of(const std::string& name, std::vector<std::string>& classes) {
-  const auto label = std::ranges::find(classes, lower_case(name), lower_case) - classes.begin();
-  if (label == std::ssize(classes)) classes.push_back(name);
+  const std::string text = as_utf8(name);
+  const auto label = std::ranges::find(classes, lower_case(text), lower_case) - classes.begin();
+  if (label == kMostClasses)
+    throw InputError("with '{}' the data has more than {} classes; merge some", text, kMostClasses);
+  if (label == std::ssize(classes)) classes.push_back(text);
   return static_cast<int>(label);
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {
@@ -33,7 +34,7 @@ std::string to_text(const DatasetDescription& description) {
 
 DatasetDescription read_description(const fs::path& file) {
   try {
-    const nlohmann::json json = nlohmann::json::parse(read_file(file));
+    const nlohmann::json json = nlohmann::json::parse(read_text(file));
     if (const int format = json.at("format"); format > kFormatVersion) {
       throw InputError("{} has format {}, and this Whimbrel reads {}; upgrade it", file.string(), format,
                        kFormatVersion);

@@ -2,14 +2,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/csv.h"
+#include "whimbrel/core/error.h"
 #include "whimbrel/core/random.h"
 #include "whimbrel/data/layout.h"
 
 namespace whimbrel {
+namespace {
+
+constexpr double kLargestValue = 1e9;
+
+}  // namespace
 
 std::vector<ValueColumn> ValueColumn::parse(const Config& list) {
   if (!list) return {};
@@ -37,12 +44,25 @@ ValueLabels::ValueLabels(const fs::path& folder, std::vector<ValueColumn> column
   if (!fs::exists(folder / kManifestFile)) return;
   std::vector<std::string> names(columns_.size());
   std::ranges::transform(columns_, names.begin(), &ValueColumn::name);
-  for (const CsvRow& row : read_csv_numbers(folder / kManifestFile, names,
-                                            "collect the data with the recipe that trains on it")) {
-    by_file_[folder / row.first_cell].assign(row.values.begin(), row.values.end());
-    for (const double value : row.values)
+  const fs::path manifest = folder / kManifestFile;
+  for (CsvRow& row :
+       read_csv_numbers(manifest, names, "collect the data with the recipe that trains on it")) {
+    std::ranges::replace(row.first_cell, '\\', '/');
+    by_file_[folder / fs::path(row.first_cell).lexically_normal()].assign(row.values.begin(),
+                                                                          row.values.end());
+    for (const double value : row.values) {
+      if (std::abs(value) > kLargestValue)
+        throw InputError("{}:{}: {} is too large to learn; correct it or empty the cell", manifest.string(),
+                         row.line, value);
       fingerprint_ = Random::mix(fingerprint_ + std::bit_cast<uint64_t>(value));
+    }
   }
+  std::error_code unusable;
+  if (!names.empty() && std::ranges::none_of(by_file_, [&](const auto& row) {
+        return fs::is_regular_file(row.first, unusable);
+      }))
+    throw InputError("{}: its first column names none of the images; give their paths from that folder",
+                     manifest.string());
 }
 
 void ValueLabels::append(const std::string& file, bool mirrored, std::vector<float>& values) const {

@@ -109,9 +109,11 @@ bool Mission::is_meant_by(const std::string& typed) {
 Mission Mission::load(const std::string& name_or_path) {
   Mission mission{.file = find_resource(kFolder, name_or_path, ".yaml")};
   const Config written = Config::load(mission.file, kFolder);
+  // A recipe, given by mistake, is better told that it has no legs than that its first key is unknown.
+  if (written["legs"] || !written["skill"])
+    written.allow_keys({"start", "places", "limits", "simulator", "legs"});
   if (written["legs"].items().empty())
     written["legs"].fail("missing; a mission is a list of legs, such as '- {skill: takeoff}'");
-  written.allow_keys({"start", "places", "limits", "simulator", "legs"});
   mission.start = written["start"];
   for (const std::string& name : written["places"].keys()) {
     if (name == "start")

@@ -14,6 +14,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kFormatVersion = 1;
+constexpr int kLongestSide = 4096;
 constexpr const char* kFormatKey = "whimbrel_format";
 constexpr const char* kResizeRule = "stretch_area";
 constexpr std::array<std::string_view, 3> kKinds = {"classifier", "policy", "detector"};
@@ -72,6 +73,10 @@ ModelInfo parse_metadata(const Metadata& metadata, const std::string& file) {
                    .input_size = {size.at(0).get<int>(), size.at(1).get<int>()},
                    .recipe = text("recipe"),
                    .credits = text("credits")};
+    if (const auto [shorter, longer] = std::minmax(info.input_size.width, info.input_size.height);
+        shorter < 1 || longer > kLongestSide)
+      throw InputError("{}: its input_size is {}, and sides are 1 to {}; copy or train it again", file,
+                       size.dump(), kLongestSide);
     if (metadata.contains("horizontal_fov_deg")) {
       info.horizontal_fov_rad = Json::parse(text("horizontal_fov_deg")).get<double>() * kPi / 180;
     }

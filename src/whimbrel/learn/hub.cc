@@ -1,7 +1,6 @@
 #include "whimbrel/learn/hub.h"
 
 #include <curl/curl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -93,10 +92,7 @@ void store(const fs::path& cache, const std::string& file, const Download& downl
       !download.commit.empty() && download.commit.find_first_not_of("0123456789abcdef") == std::string::npos;
   const fs::path folder = cache / "snapshots" / (has_commit ? download.commit : "main");
   try {
-    // Other jobs may be fetching the same file.
-    const fs::path own = folder / fmt::format(".{}.{}", file, getpid());
-    write_file(own, download.bytes);
-    fs::rename(own, folder / file);
+    write_file(folder / file, download.bytes);
     if (has_commit) write_file(cache / "refs/main", download.commit);
   } catch (const std::runtime_error& error) {
     log_warning(fmt::format("{}; set HF_HOME to a folder that can keep downloads", error.what()));

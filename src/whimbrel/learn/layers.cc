@@ -159,16 +159,23 @@ const std::map<std::string, LayerType> kLayerTypes = {
     {"local_contrast", {even_contrast, {}}},
 };
 
-}  // namespace
-
-int add_layer(Network& network, const Config& layer, const std::string& name, const std::vector<int>& inputs,
-              int output_count) {
+LayerType type_of(const Config& layer) {
   std::vector<std::string> type_names;
   type_names.reserve(kLayerTypes.size());
   for (const auto& entry : kLayerTypes) type_names.push_back(entry.first);
   LayerType type = kLayerTypes.at(layer["type"].choice(type_names));
   type.keys.insert(type.keys.end(), {"name", "type", "from"});
   layer.allow_keys(type.keys);
+  return type;
+}
+
+}  // namespace
+
+void check_layer_keys(const Config& layer) { type_of(layer); }
+
+int add_layer(Network& network, const Config& layer, const std::string& name, const std::vector<int>& inputs,
+              int output_count) {
+  const LayerType type = type_of(layer);
   if (inputs.size() != type.input_count) {
     layer["from"].fail(type.input_count == 1 ? "name one layer" : "name two layers, such as [a, b]");
   }

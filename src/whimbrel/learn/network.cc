@@ -63,6 +63,7 @@ Network Network::parse(const Config& config, const Dimensions& input, int output
   std::vector<Config> layers = config["layers"].items();
   if (layers.empty() || layers.size() > kMostLayers)
     config["layers"].fail(fmt::format("list 1 to {} layers", kMostLayers));
+  std::ranges::for_each(layers, check_layer_keys);
   const std::vector<Config> outputs = config["outputs"].items();
   if (outputs.empty()) config["outputs"].fail("list the names of the output layers, such as [classes]");
 

@@ -7,11 +7,18 @@
 #include <cmath>
 
 #include "whimbrel/core/frames.h"
+#include "whimbrel/learn/image_network.h"
 
 namespace whimbrel {
 namespace {
 
 constexpr float kNearestDepthM = 0.1F;
+constexpr int64_t kMostBatchActivations = 20'000'000'000;
+
+void check_camera(const Config& camera) {
+  camera.allow_keys({"width", "height", "fov_deg"});
+  if (camera["fov_deg"]) camera["fov_deg"].number(1, 179);
+}
 
 DepthLoss parse_depth(const Config& config) {
   config.allow_keys({"weight", "far_m", "near_m", "near_weight", "too_far_weight"});
@@ -69,12 +76,25 @@ double TrainSettings::schedule(int64_t step, int64_t step_count) const {
 }
 
 cv::Size input_size_of(const Config& recipe) {
+  check_camera(recipe["camera"]);
   return {recipe["camera"]["width"].integer(4, 4096), recipe["camera"]["height"].integer(4, 4096)};
 }
 
+Network parse_image_network(const Config& recipe, cv::Size input, int output_count) {
+  check_camera(recipe["camera"]);
+  Network network = Network::parse(recipe["network"], {3, input.height, input.width}, output_count);
+  int64_t activations = element_count(network.input);
+  for (const Node& node : network.nodes) activations += element_count(node.shape);
+  if (const Config batch = recipe["train"]["batch_size"];
+      batch && batch.integer() * activations > kMostBatchActivations) {
+    batch.fail(fmt::format("a batch may hold {} activations, and each image makes {}; use at most {}",
+                           kMostBatchActivations, activations, kMostBatchActivations / activations));
+  }
+  return network;
+}
+
 Network image_network_of(const Config& recipe, int class_count) {
-  const cv::Size size = input_size_of(recipe);
-  Network network = Network::parse(recipe["network"], {3, size.height, size.width}, class_count);
+  Network network = parse_image_network(recipe, input_size_of(recipe), class_count);
   const Config outputs = recipe["network"]["outputs"];
   if (!network.outputs.contains("classes")) outputs.fail("one output must be a layer named 'classes'");
   for (const auto& [name, value] : network.outputs) {

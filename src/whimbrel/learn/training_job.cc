@@ -28,7 +28,6 @@ TrainingRecord parse_record(const std::string& text) { return nlohmann::json::pa
 void check_training_recipe(const Config& recipe, int class_count) {
   TrainSettings::parse(recipe["train"]);
   image_network_of(recipe, class_count);
-  if (const Config fov = recipe["camera"]["fov_deg"]) fov.number(1, 179);
 }
 
 }  // namespace whimbrel

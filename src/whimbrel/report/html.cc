@@ -11,6 +11,7 @@
 #include <inja/inja.hpp>
 #include <numeric>
 
+#include "whimbrel/core/text.h"
 #include "whimbrel/report/picture.h"
 #include "whimbrel/report/plot.h"
 
@@ -99,7 +100,8 @@ void write_report(const Findings& findings, const fs::path& html) {
   engine.set_html_autoescape(true);
   engine.set_search_included_templates_in_files(false);
   engine.include_template("style", engine.parse(kStyle));
-  write_file(html, engine.render(kPage, {{"title", findings.title}, {"sections", std::move(sections)}}));
+  write_file(html,
+             as_utf8(engine.render(kPage, {{"title", findings.title}, {"sections", std::move(sections)}})));
 }
 
 }  // namespace whimbrel

@@ -216,5 +216,17 @@ TEST_F(Sdf, RefusesBadFilesByLine) {
       HasSubstr("version is '2.0'"));
 }
 
+TEST_F(Sdf, NumbersThatWouldBeMisreadAreRefused) {
+  for (const std::string word : {"1,5", "nan", "-inf", "1e30", "2m"}) {
+    for (const std::string& content :
+         {model_of("<sphere><radius>" + word + "</radius></sphere>"),
+          model_of(kCube, "<pose>" + word + " 0 0 0 0 0</pose>"),
+          "<light name='s' type='point'><intensity>" + word + "</intensity></light>"})
+      EXPECT_THAT(refusal("\n" + content), testing::HasSubstr("a.sdf:2: '" + word + "'"));
+  }
+  EXPECT_TRUE(
+      spans(bounds(model_of(kCube, "<pose>1, 2, 3, 0, 0, 0</pose>")), {0.5, 1.5, 2.5}, {1.5, 2.5, 3.5}));
+}
+
 }  // namespace
 }  // namespace whimbrel

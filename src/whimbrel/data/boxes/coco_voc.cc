@@ -9,6 +9,7 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/data/boxes/formats.h"
 
 namespace whimbrel {
@@ -128,7 +129,7 @@ void add_voc_objects(const VocFile& file, const pugi::xml_node& annotation, BoxD
 std::optional<BoxDataset> read_coco(const FileTree& tree, const std::vector<fs::path>& files) {
   std::optional<BoxDataset> dataset;
   for (const fs::path& file : files) {
-    const std::string text = read_file(file);
+    const std::string text = read_text(file);
     // COCO itself keeps captions and key points for the same images beside its boxes.
     if (text.find("\"annotations\"") == std::string::npos || file.stem().string().starts_with("captions_") ||
         file.stem().string().starts_with("person_keypoints_"))
@@ -150,7 +151,7 @@ std::optional<BoxDataset> read_voc(const FileTree& tree) {
   BoxDataset dataset;
   size_t count = 0;
   for (const fs::path& path : tree.with_extension(".xml")) {
-    const VocFile file{path, read_file(path)};
+    const VocFile file{path, read_text(path)};
     pugi::xml_document document;
     if (const pugi::xml_parse_result result = document.load_buffer(file.text.data(), file.text.size());
         !result)

@@ -4,7 +4,9 @@
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/data/boxes/formats.h"
+#include "whimbrel/data/dataset.h"
 #include "whimbrel/data/splits.h"
 
 namespace whimbrel {
@@ -15,7 +17,8 @@ fs::path find_index(const FileTree& tree) {
   std::multimap<std::pair<ptrdiff_t, int>, fs::path> found;
   for (const std::string extension : {".yaml", ".yml", ".data"}) {
     for (const fs::path& file : tree.with_extension(extension)) {
-      const std::string text = lower_case(read_file(file));
+      // Other programs keep binary files under .data.
+      const std::string text = lower_case(extension == ".data" ? read_file(file) : read_text(file));
       if (text.find("names") == std::string::npos && file.filename() != kYoloFile) continue;
       const int rank = file.filename() == kYoloFile ? 0 : extension == ".data" ? 2 : 1;
       found.emplace(std::pair(std::distance(file.begin(), file.end()), rank), file);
@@ -65,7 +68,7 @@ BoxDataset BoxDataset::open(const fs::path& path) {
   const fs::path folder = is_folder ? fs::canonical(whole) : whole.parent_path();
   // A user's COCO file may have our description's name.
   const fs::path ours = folder / kDescriptionFile;
-  const bool is_coco = fs::exists(ours) && read_file(ours).find("\"annotations\":") != std::string::npos;
+  const bool is_coco = fs::exists(ours) && read_text(ours).find("\"annotations\"") != std::string::npos;
   const std::optional<DatasetDescription> description = is_coco ? std::nullopt : finished_description(folder);
   BoxDataset dataset = is_folder ? read_folder(folder) : read_index(whole);
   dataset.description = description;
@@ -100,11 +103,7 @@ void BoxDataset::ensure_validation() {
   for (size_t i = 0; i < all.size(); ++i) (held_out[i] ? val : train).push_back(std::move(all[i]));
 }
 
-int BoxDataset::class_named(const std::string& name) {
-  const auto label = std::ranges::find(classes, lower_case(trimmed(name)), lower_case) - classes.begin();
-  if (label == std::ssize(classes)) classes.push_back(trimmed(name));
-  return static_cast<int>(label);
-}
+int BoxDataset::class_named(const std::string& name) { return label_of(trimmed(name), classes); }
 
 std::vector<std::string> files_of(const std::vector<BoxExample>& examples) {
   std::vector<std::string> files(examples.size());

@@ -1,7 +1,6 @@
 #include "whimbrel/data/boxes/formats.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <sstream>
 
@@ -9,9 +8,13 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {
+
+constexpr double kLargestNumber = 1e9;
+constexpr size_t kMostBoxes = 20'000;  // In one image.
 
 // How many of their last parts two paths share, extensions aside.
 int shared_ending(fs::path a, fs::path b) {
@@ -82,34 +85,24 @@ std::optional<Split> split_named(const std::string& name) {
   return std::nullopt;
 }
 
-std::string trimmed(const std::string& text) {
-  constexpr const char* kSpaces = " \t\r\n";
-  const size_t first = text.find_first_not_of(kSpaces);
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(kSpaces) + 1 - first);
-}
-
 std::vector<std::string> read_lines(const fs::path& file) {
-  std::string text = read_file(file);
-  if (text.find('\0') != std::string::npos)
-    throw InputError("{} is UTF-16 or not text; save it as UTF-8", file.string());
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
-  std::istringstream stream(text);
+  const std::string text = read_text(file);
   std::vector<std::string> lines;
-  for (std::string line; std::getline(stream, line, line_end);) lines.push_back(trimmed(line));
+  std::ranges::transform(lines_of(text), std::back_inserter(lines), trimmed);
   return lines;
 }
 
 std::optional<float> parse_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !(std::abs(number) < 1e9))
-    return std::nullopt;
-  return static_cast<float>(number);
+  const std::optional<double> number = parse_double(text);
+  return number && std::abs(*number) < kLargestNumber ? std::optional(static_cast<float>(*number))
+                                                      : std::nullopt;
 }
 
 void add_object(std::vector<Detection>& objects, const Box& box, int label, const std::string& place) {
+  if (!std::isfinite(box.width() + box.height()))
+    throw InputError("{}: this box or its image's size is not finite; correct it", place);
+  if (objects.size() == kMostBoxes)
+    throw InputError("{}: an image may have at most {} boxes; cut it into tiles", place, kMostBoxes);
   const Box clipped = box.within({0, 0, 1, 1});
   if (clipped.area() == 0)
     return log_warning(place + ": this box has no area inside the image, and is left out");

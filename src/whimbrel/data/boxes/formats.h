@@ -34,11 +34,9 @@ class FileTree {
 // The split that a name such as "valid" or "instances_train2017" stands for.
 std::optional<Split> split_named(const std::string& name);
 
-// A text file's lines, with no byte order mark and no space at their ends. Blank ones stay, to keep the
-// numbers.
+// A text file's lines, with no space at their ends. Blank ones stay, to keep the numbers.
 std::vector<std::string> read_lines(const fs::path& file);
 
-std::string trimmed(const std::string& text);
 std::optional<float> parse_number(std::string_view text);
 
 // Clips a box, in shares of the image, and adds it. One with no area is left out with a warning.

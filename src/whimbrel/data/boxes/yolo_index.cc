@@ -4,8 +4,10 @@
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/foreign_config.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {
@@ -47,7 +49,8 @@ void add_images(const FileTree& tree, const fs::path& source, Split split, YoloI
 std::vector<std::string> names_in(const Config& names) {
   std::vector<std::string> found;
   if (names.is_map()) {
-    for (size_t i = 0; i < names.keys().size(); ++i) found.push_back(names[std::to_string(i)].text());
+    found.resize(names.keys().size());
+    for (size_t i = 0; i < found.size(); ++i) found[i] = names[std::to_string(i)].text();
   } else if (names) {
     for (const Config& name : names.is_list() ? names.items() : std::vector{names})
       found.push_back(name.text());
@@ -56,22 +59,23 @@ std::vector<std::string> names_in(const Config& names) {
 }
 
 void read_yaml(const FileTree& tree, const fs::path& file, YoloIndex& index) {
-  const Config yaml = Config::parse(read_file(file), file.string());
-  if (!yaml.is_map()) yaml.fail("expected lines such as 'train: images/train' and 'names: [box]'");
+  const Config yaml = load_foreign_config(file, {"path", "train", "val", "test", "names"});
   index.names = names_in(yaml["names"]);
-  if (const Config count = yaml["nc"]; count && yaml["names"] && count.integer() != std::ssize(index.names))
+  if (const Config count = yaml["nc"];
+      !is_blank(count) && !index.names.empty() && count.integer() != std::ssize(index.names))
     count.fail(fmt::format("`names` lists {} classes; make the two agree", index.names.size()));
   fs::path folder = file.parent_path();
-  const fs::path base = yaml["path"] ? locate(yaml["path"].text(), folder).value_or(folder) : folder;
+  const fs::path base =
+      is_blank(yaml["path"]) ? folder : locate(yaml["path"].text(), folder).value_or(folder);
   for (const std::string& key : yaml.keys()) {
     const std::optional<Split> split = split_named(key);
-    if (!split || key.find_first_of("_-") != std::string::npos) continue;
+    if (!split || is_blank(yaml[key]) || key.find_first_of("_-") != std::string::npos) continue;
     for (const Config& entry : yaml[key].is_list() ? yaml[key].items() : std::vector{yaml[key]}) {
       std::optional<fs::path> source = locate(entry.text(), base);
       if (!source) source = locate(entry.text(), folder);
       if (source) {
         add_images(tree, *source, *split, index);
-      } else if (split == Split::kTrain || !yaml["train"]) {
+      } else if (split == Split::kTrain || is_blank(yaml["train"])) {
         entry.fail(fmt::format("there is no '{}' in {}; correct the path", entry.text(), base.string()));
       } else if (!entry.text().empty()) {
         // Roboflow names all three splits, even those that it did not export.

@@ -3,6 +3,7 @@
 #include "whimbrel/lab/altitude/labels.h"
 #include "whimbrel/lab/altitude/measures.h"
 #include "whimbrel/lab/comparison.h"
+#include "whimbrel/skills/altitude/options.h"
 
 namespace whimbrel {
 namespace {
@@ -21,6 +22,7 @@ class AltitudeLab : public Lab {
   }
 
   Summary train(const Job& job) const override {
+    altitude::Options::read(job.recipe["fly"]);
     check_classifier_recipe(job.recipe, altitude::kClassNames.size());
     return train_and_score_classifier(job, "altitude");
   }

@@ -15,6 +15,7 @@ constexpr double kClearanceM = 0.05;
 constexpr double kMarginS = 0.1;  // Kept clear of the ground's jolts, on either side.
 constexpr double kLongestGapS = 0.15;
 constexpr double kLeastFlightS = 2;
+constexpr double kLargestReading = 1e9;  // Some loggers write the largest float for a missing value.
 
 // The battery sags with every twitch of the motors. That belongs to the throttle curve, and the slow fall
 // of its charge to the voltage.
@@ -128,6 +129,11 @@ FlightLog read_flight_log(const fs::path& path, const Columns& columns) {
     if (!std::ranges::all_of(row.values, [](double value) { return std::isfinite(value); })) {
       ++incomplete;
       continue;
+    }
+    for (size_t i = 1; i < names.size(); ++i) {
+      if (std::abs(row.values[i]) > kLargestReading)
+        throw InputError("{}:{}: {} in column '{}' is no reading; correct it or empty the cell",
+                         path.string(), row.line, row.values[i], names[i]);
     }
     Sample sample = sample_of(row, columns, path);
     if (!log.samples.empty() && sample.time_s < log.samples.back().time_s) {

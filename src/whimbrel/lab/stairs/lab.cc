@@ -2,10 +2,19 @@
 
 #include "whimbrel/lab/comparison.h"
 #include "whimbrel/lab/stairs/seeing.h"
+#include "whimbrel/learn/detection/plan.h"
 #include "whimbrel/skills/stairs/options.h"
 
 namespace whimbrel {
 namespace {
+
+// So that a slip in the last sections does not show only after the training.
+void check_recipe(const Config& recipe) {
+  recipe.allow_keys(
+      {"name", "skill", "credits", "camera", "collect", "network", "detect", "train", "fly", "eval"});
+  check_detector_recipe(recipe, 1);
+  stairs::Options::read(recipe["fly"]);
+}
 
 class StairsLab : public Lab {
  public:
@@ -15,14 +24,13 @@ class StairsLab : public Lab {
 
   bool learns_from_data() const override { return true; }
 
-  // The options are read here so that a slip in them does not show only after the training.
   Summary collect(const Job& job) const override {
-    stairs::Options::read(job.recipe["fly"]);
+    check_recipe(job.recipe);
     return stairs::collect(job);
   }
 
   Summary train(const Job& job) const override {
-    stairs::Options::read(job.recipe["fly"]);
+    check_recipe(job.recipe);
     return stairs::train(job);
   }
 

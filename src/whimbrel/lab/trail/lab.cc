@@ -6,6 +6,7 @@
 
 #include "whimbrel/lab/collection.h"
 #include "whimbrel/lab/comparison.h"
+#include "whimbrel/skills/trail/options.h"
 #include "whimbrel/skills/trail/sight.h"
 #include "whimbrel/world/generate/forest/trail_map.h"
 
@@ -59,6 +60,7 @@ class TrailLab : public Lab {
   }
 
   Summary train(const Job& job) const override {
+    trail::Options::read(job.recipe["fly"]);
     check_classifier_recipe(job.recipe, trail::kClassNames.size());
     return train_and_score_classifier(job, "trail");
   }

@@ -73,7 +73,6 @@ void check_detector_recipe(const Config& recipe, int class_count) {
   detector_network_of(recipe,
                       has_input_size(recipe) ? input_size_of(recipe) : cv::Size(kUsualSidePx, kUsualSidePx),
                       class_count);
-  if (const Config fov = recipe["camera"]["fov_deg"]) fov.number(1, 179);
 }
 
 DetectorPlan DetectorPlan::make(const TrainingJob& job, const std::vector<fs::path>& more_data) {

@@ -6,6 +6,7 @@
 
 #include "whimbrel/data/boxes/overlap.h"
 #include "whimbrel/infer/detect.h"
+#include "whimbrel/learn/image_network.h"
 
 namespace whimbrel {
 namespace {
@@ -80,7 +81,7 @@ Network detector_network_of(const Config& recipe, cv::Size input, int class_coun
     recipe["detect"]["anchors"].fail(
         fmt::format("give a multiple of {}, the number of the network's outputs", map_count));
   const int channels = detector_channels(class_count, anchor_count, map_count);
-  Network network = Network::parse(recipe["network"], {3, input.height, input.width}, channels);
+  Network network = parse_image_network(recipe, input, channels);
   if (network.outputs.size() != map_count) outputs.fail("name each output once");
   for (const auto& [name, value] : network.outputs) {
     const Node& node = network.nodes[value - 1];

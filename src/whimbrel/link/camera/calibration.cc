@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "whimbrel/core/config.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/foreign_config.h"
 
 namespace whimbrel {
 namespace {
@@ -15,7 +15,9 @@ Config numbers_of(const Config& matrix) { return matrix.is_list() ? matrix : mat
 }  // namespace
 
 Calibration Calibration::load(const fs::path& file) {
-  const Config config = Config::load(file);
+  const Config config =
+      load_foreign_config(file, {"image_width", "image_height", "camera_matrix", "distortion_model",
+                                 "fisheye_model", "distortion_coefficients"});
   Calibration lens;
   lens.size = {config["image_width"].integer(8, 20'000), config["image_height"].integer(8, 20'000)};
   const Config matrix = numbers_of(config["camera_matrix"]);

@@ -13,6 +13,7 @@
 #include <sdf/Sphere.hh>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image.h"
 #include "whimbrel/world/sdf/assets.h"
 
 namespace whimbrel {
@@ -66,6 +67,14 @@ void add_extrusion(Mesh& mesh, const std::vector<sdf::Polyline>& loops) {
   mesh.normals.clear();
 }
 
+cv::Mat read_heights(const fs::path& file, const std::string& place) {
+  try {
+    return decode_image(file, cv::IMREAD_GRAYSCALE | cv::IMREAD_ANYDEPTH);
+  } catch (const InputError& error) {
+    throw InputError("{}: the heightmap {}", place, error.what());
+  }
+}
+
 }  // namespace
 
 Shape Assets::primitive(const sdf::Geometry& geometry) const {
@@ -110,7 +119,7 @@ Shape Assets::primitive(const sdf::Geometry& geometry) const {
 Shape Assets::heightmap(const sdf::Heightmap& heightmap) {
   const sdf::ElementPtr element = heightmap.Element();
   const fs::path file = find("heightmap", heightmap.Uri(), element);
-  const cv::Mat image = cv::imread(file.string(), cv::IMREAD_GRAYSCALE | cv::IMREAD_ANYDEPTH);
+  const cv::Mat image = read_heights(file, place(element));
   if (image.rows < 2 || image.cols < 2 || image.total() > kMostHeights) {
     throw InputError("{}: the heightmap {} must be a PNG or TIFF image from 2 to 4097 pixels square",
                      place(element), file.string());

@@ -1,12 +1,14 @@
 #include "whimbrel/world/sdf/staging.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <set>
 #include <sstream>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/world/sdf/resources.h"
 
 namespace whimbrel {
@@ -16,6 +18,7 @@ constexpr size_t kDeepestInclude = 32;
 constexpr int kDeepestElement = 100;
 constexpr size_t kMostElements = 1'000'000;
 constexpr int kNewestMinorVersion = 12;
+constexpr double kLargestNumber = 1e9;
 
 const std::set<std::string> kUnseen = {
     "inertial", "sensor",  "plugin",     "gui",           "physics",
@@ -23,6 +26,25 @@ const std::set<std::string> kUnseen = {
     "wind",     "gravity", "atmosphere", "magnetic_field"};
 const std::set<std::string> kUnsupported = {"actor", "population", "road"};
 const std::set<std::string> kNamed = {"model", "include", "light", "visual", "collision"};
+
+const std::set<std::string> kNumeric = {
+    "pose",        "pos",       "size",         "scale",      "radius",   "radii",   "length",
+    "height",      "point",     "normal",       "direction",  "ambient",  "diffuse", "background",
+    "color",       "intensity", "transparency", "range",      "constant", "linear",  "quadratic",
+    "outer_angle", "end",       "density",      "min_height", "fade_dist"};
+
+// libsdformat lets NaN through, and reads 1,5 as 1. A comma after a number does no harm.
+std::optional<std::string> first_bad_number(pugi::xml_node node) {
+  const std::string tag = node.name();
+  const bool names_image = std::string_view(node.parent().name()) == "texture" && tag != "size";
+  if (!kNumeric.contains(tag) || names_image) return std::nullopt;
+  std::istringstream words(node.child_value());
+  for (std::string word; words >> word;) {
+    const std::optional<double> number = parse_double(word.substr(0, word.find_last_not_of(',') + 1));
+    if (!number || std::isnan(*number) || std::abs(*number) > kLargestNumber) return word;
+  }
+  return std::nullopt;
+}
 
 // Gazebo classic saves where models were moved to in <state>, and leaves their own poses as they were.
 void apply_saved_state(pugi::xml_node world) {
@@ -41,6 +63,7 @@ struct Staging::Source {
   std::vector<ptrdiff_t> line_starts;
   int minor_version = 0;
   size_t elements = 0;
+  size_t include_depth = 0;
 
   int line_at(ptrdiff_t offset) const {
     return std::ranges::upper_bound(line_starts, offset) - line_starts.begin();
@@ -89,7 +112,7 @@ Staging::Staging(const fs::path& file) : top_(fs::absolute(file).lexically_norma
 
 const Staging::Copy& Staging::stage(const fs::path& file) {
   if (const auto known = copies_.find(file); known != copies_.end()) return known->second;
-  const std::string text = read_file(file);
+  const std::string text = read_text(file);
   Source source{file, {0}};
   for (size_t at = 0; (at = text.find('\n', at)) != std::string::npos;) source.line_starts.push_back(++at);
   pugi::xml_document document;
@@ -121,6 +144,7 @@ const Staging::Copy& Staging::stage(const fs::path& file) {
   document.save(bytes, "", pugi::format_raw | pugi::format_no_declaration);
   copy.path = folder_.path / fmt::format("{}.sdf", copies_.size());
   copy.elements = source.elements;
+  copy.include_depth = source.include_depth;
   write_file(copy.path, bytes.str(), false);
   return copies_[file] = copy;
 }
@@ -136,12 +160,14 @@ const Staging::Copy& Staging::stage_include(Source& source, pugi::xml_node inclu
     throw InputError("{}: {} includes itself, through '{}'; remove that <include>", source.place(include),
                      file.string(), uri);
   }
-  if (open_.size() >= kDeepestInclude) {
+  const auto staged = copies_.find(file);
+  if (open_.size() + (staged != copies_.end() ? staged->second.include_depth : 0) >= kDeepestInclude) {
     throw InputError("{}: includes are nested more than {} deep", source.place(include), kDeepestInclude);
   }
   const Copy& copy = stage(file);
   include.child("uri").text().set(copy.path.c_str());
   source.elements += copy.elements;
+  source.include_depth = std::max(source.include_depth, copy.include_depth + 1);
   return copy;
 }
 
@@ -157,14 +183,21 @@ void Staging::tidy(Source& source, pugi::xml_node parent, int depth) {
     const bool unsupported =
         kUnsupported.contains(tag) || (included != nullptr && included->root_tag == "actor");
     if (unsupported) log_warning(fmt::format("{}: this <{}> is left out", source.place(node), tag));
+    const bool is_custom = tag.find(':') != std::string::npos;
     // From version 1.7 on, a joint is a frame that poses may refer to.
-    if (unsupported || kUnseen.contains(tag) || (tag == "joint" && source.minor_version < 7)) {
+    if (unsupported || is_custom || kUnseen.contains(tag) || (tag == "joint" && source.minor_version < 7)) {
       parent.remove_child(node);
       continue;
     }
     if (++source.elements > kMostElements) {
       throw InputError("{}: with its includes, the file has more than {} elements", source.place(node),
                        kMostElements);
+    }
+    if (const std::optional<std::string> word = first_bad_number(node)) {
+      throw InputError(
+          "{}: '{:.40}' in <{}> is not a finite number below {:g}; write numbers like 1.5, with spaces "
+          "between",
+          source.place(node), *word, tag, kLargestNumber);
     }
     if (kNamed.contains(tag)) {
       std::string name = included != nullptr

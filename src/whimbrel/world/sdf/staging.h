@@ -35,6 +35,7 @@ class Staging {
     std::string root_tag;
     std::string root_name;
     size_t elements = 0;  // With those of its includes.
+    size_t include_depth = 0;
   };
   struct Source;
   struct Folder {

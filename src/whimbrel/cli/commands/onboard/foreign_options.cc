@@ -6,16 +6,14 @@
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {
 
 // One name a line, or one line with commas, or a JSON or YAML list.
 std::vector<std::string> read_labels(const std::string& file) {
-  std::string text = read_file(file);
-  if (text.find('\0') != std::string::npos) throw InputError("{} is not plain text; save it in UTF-8", file);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::ranges::replace(text, '\r', '\n');
+  const std::string text = read_text(file);
   std::vector<std::string> names = split_names(text, '\n');
   if (names.empty() || !names.front().starts_with('['))
     return names.size() == 1 ? split_names(names.front()) : names;
