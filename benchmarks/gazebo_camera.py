@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = ROOT / "build" / "bin" / "whimbrel"
 MESHES = ["bus", "school", "apartment", "house_1", "house_2", "suv", "oak_tree", "pine_tree"]
 
 WORLD = """<sdf version="1.9"><world name="bench">
@@ -74,25 +75,27 @@ def meshes() -> str:
     )
 
 
+def worlds(models: Path | None) -> dict[str, str]:
+    if models is None:
+        return {"boxes": boxes()}
+    os.environ["GZ_SIM_RESOURCE_PATH"] = str(models.resolve())
+    return {"boxes": boxes(), "meshes": meshes()}
+
+
+def whimbrel_frames_per_s(world: Path, side: int, seconds: float) -> float:
+    pinned = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), str(PROGRAM)]
+    bench = f"bench --only camera --pose=-40,0,8,0,10,0 --size {side}x{side} --seconds {seconds} --threads=1"
+    result = subprocess.check_output([*pinned, *bench.split(), "--json", "--world", str(world)])
+    return float(json.loads(result)["camera_frames_per_s_one_core"])
+
+
 def measure(world: Path, side: int, seconds: float) -> dict[str, float]:
     cores = sorted(os.sched_getaffinity(0))
     pinned = ["taskset", "--cpu-list", str(cores[0])]
     counter = [str(ROOT / "scripts" / "gazebo"), "python", "-c", COUNT_FRAMES, str(seconds), str(cores[-1])]
     beside = [str(ROOT / "scripts" / "beside-gazebo"), str(world)]
     theirs = float(subprocess.check_output([*pinned, *beside, *counter], timeout=600))
-    bench = f"bench --only camera --pose=-40,0,8,0,10,0 --size {side}x{side} --seconds {seconds / 3}"
-    result = subprocess.check_output(
-        [
-            *pinned,
-            str(ROOT / "build" / "bin" / "whimbrel"),
-            *bench.split(),
-            "--threads=1",
-            "--json",
-            "--world",
-            world,
-        ]
-    )
-    ours = json.loads(result)["camera_frames_per_s_one_core"]
+    ours = whimbrel_frames_per_s(world, side, seconds / 3)
     return {"gazebo": round(theirs, 1), "whimbrel": round(ours, 1), "ratio": round(ours / theirs, 1)}
 
 
@@ -101,16 +104,12 @@ def main() -> None:
     parser.add_argument("--models", type=Path, help="adds a world of the bus, school, houses and trees")
     parser.add_argument("--seconds", type=float, default=3, help="for each of Gazebo's figures")
     options = parser.parse_args()
-    worlds = {"boxes": boxes()}
-    if options.models:
-        os.environ["GZ_SIM_RESOURCE_PATH"] = str(options.models.resolve())
-        worlds["meshes"] = meshes()
     rows: list[dict[str, Any]] = []
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "server.config")
         config.write_text("<server_config><plugins/></server_config>")
         os.environ["GZ_SIM_SERVER_CONFIG_PATH"] = str(config)
-        for name, models in worlds.items():
+        for name, models in worlds(options.models).items():
             for side in (200, 640):
                 world = Path(folder, f"{name}.sdf")
                 world.write_text(WORLD.format(side=side, models=models))
