@@ -46,6 +46,7 @@ void attach(RTCScene scene, RTCGeometry geometry) {
 
 void attach_mesh(RTCScene scene, const Mesh& mesh, const Eigen::Affine3f& X_SO, bool cut_outs) {
   RTCGeometry geometry = rtcNewGeometry(device(), RTC_GEOMETRY_TYPE_TRIANGLE);
+  rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
   auto* positions = static_cast<Eigen::Vector3f*>(
       rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Eigen::Vector3f),
                               mesh.positions.size()));
@@ -58,12 +59,6 @@ void attach_mesh(RTCScene scene, const Mesh& mesh, const Eigen::Affine3f& X_SO, 
     rtcSetGeometryOccludedFilterFunction(geometry, pass_through_cut_outs);
   }
   attach(scene, geometry);
-}
-
-size_t triangle_count(const Shape& shape) {
-  size_t count = 0;
-  for (const Mesh& mesh : shape) count += mesh.triangles.size();
-  return count;
 }
 
 // Isolated, so that the thread that builds does not take up a task that would wait for it.
@@ -92,11 +87,11 @@ RTCScene Scene::visible() const {
 }
 
 void Scene::build(Layer& layer, bool for_sight) const {
-  const auto new_scene = [for_sight] {
+  const auto new_scene = [] {
     RTCScene scene = rtcNewScene(device());
-    // Solid surfaces get few rays, but none of them may slip through an edge.
-    rtcSetSceneFlags(scene, for_sight ? RTC_SCENE_FLAG_NONE : RTC_SCENE_FLAG_ROBUST);
-    rtcSetSceneBuildQuality(scene, for_sight ? RTC_BUILD_QUALITY_MEDIUM : RTC_BUILD_QUALITY_LOW);
+    // These trees get few rays, so they are built in haste, but no ray may slip through an edge.
+    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
+    rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW);
     return scene;
   };
   std::map<const Shape*, int> uses;

@@ -48,6 +48,12 @@ void prepare(SceneTree::Triangles& triangles) {
 
 }  // namespace
 
+size_t triangle_count(const Shape& shape) {
+  size_t count = 0;
+  for (const Mesh& mesh : shape) count += mesh.triangles.size();
+  return count;
+}
+
 const Texture* cut_out_of(const Mesh& mesh) {
   return mesh.material.cut_out && !mesh.uvs.empty() ? mesh.material.albedo.get() : nullptr;
 }

@@ -46,6 +46,8 @@ struct SceneTree {
   BoxTree tree;  // One part to a leaf.
 };
 
+size_t triangle_count(const Shape& shape);
+
 // The texture through whose clear texels rays pass, or null.
 const Texture* cut_out_of(const Mesh& mesh);
 

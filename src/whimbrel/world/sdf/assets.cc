@@ -141,15 +141,18 @@ std::shared_ptr<const Shape> Assets::shape(const sdf::Geometry& geometry, const 
   };
   if (const sdf::Heightmap* terrain = geometry.HeightmapShape()) return finish(heightmap(*terrain));
   const sdf::Mesh* source = geometry.MeshShape();
-  if (source == nullptr) return finish(primitive(geometry));
+  if (geometry.PlaneShape() != nullptr)
+    return finish(primitive(geometry));  // Its size may not be the file's.
 
-  const fs::path file = fs::absolute(find("mesh", source->Uri(), source->Element()));
-  std::string key = fmt::format("{}\n{}\n{}", file.string(), source->Submesh(), source->CenterSubmesh());
+  const fs::path file = source != nullptr ? fs::absolute(find("mesh", source->Uri(), source->Element())) : "";
+  std::string key = source != nullptr
+                        ? fmt::format("{}\n{}\n{}", file.string(), source->Submesh(), source->CenterSubmesh())
+                        : geometry.Element()->ToString("");
   if (paint)
     key += fmt::format(" {} {} {}", fmt::ptr(paint->material.albedo.get()),
                        fmt::join(paint->material.colour, " "), fmt::join(paint->repeats, " "));
-  std::shared_ptr<const Shape>& shared = mesh_shapes_[key];
-  if (!shared) shared = finish(mesh(*source, file));
+  std::shared_ptr<const Shape>& shared = shapes_[key];
+  if (!shared) shared = finish(source != nullptr ? mesh(*source, file) : primitive(geometry));
   return shared;
 }
 

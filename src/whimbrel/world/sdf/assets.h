@@ -55,7 +55,7 @@ class Assets {
   TextureFiles textures_;
   std::map<fs::path, std::vector<MeshPart>> mesh_files_;
   std::map<std::string, std::optional<Paint>> script_paints_;
-  std::map<std::string, std::shared_ptr<const Shape>> mesh_shapes_;
+  std::map<std::string, std::shared_ptr<const Shape>> shapes_;
 };
 
 }  // namespace whimbrel

@@ -12,8 +12,10 @@
 #include <sdf/World.hh>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/world/scene_tree.h"
 #include "whimbrel/world/sdf/assets.h"
 #include "whimbrel/world/sdf/kinds.h"
+#include "whimbrel/world/sdf/mesh_size.h"
 #include "whimbrel/world/sdf/parse.h"
 #include "whimbrel/world/sdf/resources.h"
 
@@ -49,7 +51,8 @@ bool repeats(const Object& object, const std::vector<Object>& others) {
   return std::ranges::all_of(*object.shape, [&](const Mesh& mesh) {
     return std::ranges::any_of(others, [&](const Object& other) {
       return other.X_WO.matrix() == object.X_WO.matrix() &&
-             std::ranges::count(*other.shape, mesh.positions, &Mesh::positions) > 0;
+             (other.shape == object.shape ||
+              std::ranges::count(*other.shape, mesh.positions, &Mesh::positions) > 0);
     });
   });
 }
@@ -124,12 +127,26 @@ class WorldReader {
     return object;
   }
 
+  void count_triangles(const Object& object, const sdf::ElementPtr& element) {
+    const uint64_t count = triangle_count(*object.shape);
+    placed_triangles_ += count;
+    if (shapes_.insert(object.shape).second) triangles_ += count;
+    if (triangles_ > kMostTriangles || placed_triangles_ > kMostPlacedTriangles) {
+      throw InputError(
+          "{}: with '{}' the world passes its limit of {} million triangles, or {} million with each copy "
+          "of a shape counted; simplify its meshes or leave some things out",
+          assets_.place(element), object.name, kMostTriangles / 1'000'000, kMostPlacedTriangles / 1'000'000);
+    }
+  }
+
   void add_link(const sdf::Link& link, const Transform& X_WL, const std::string& scope) {
     std::vector<Object> objects;
     for (uint64_t i = 0; i < link.VisualCount(); ++i) {
       const sdf::Visual& visual = *link.VisualByIndex(i);
       Object object = object_of(visual, *visual.Geom(), visual.Material(), X_WL, scope);
-      if (object.shape && visual.Transparency() < 1) objects.push_back(std::move(object));
+      if (!object.shape) continue;
+      count_triangles(object, visual.Element());
+      if (visual.Transparency() < 1) objects.push_back(std::move(object));
     }
     for (uint64_t i = 0; i < link.CollisionCount(); ++i) {
       const sdf::Collision& collision = *link.CollisionByIndex(i);
@@ -142,7 +159,9 @@ class WorldReader {
       }
       Object object = object_of(collision, geometry, nullptr, X_WL, scope);
       object.visible = false;
-      if (object.shape && !repeats(object, objects)) objects.push_back(std::move(object));
+      if (!object.shape || repeats(object, objects)) continue;
+      count_triangles(object, collision.Element());
+      objects.push_back(std::move(object));
     }
     std::ranges::move(objects, std::back_inserter(world_.objects));
     for (uint64_t i = 0; i < link.LightCount(); ++i) add_light(*link.LightByIndex(i), X_WL);
@@ -161,6 +180,9 @@ class WorldReader {
   Assets assets_;
   World world_;
   bool has_light_ = false;
+  std::set<std::shared_ptr<const Shape>> shapes_;
+  uint64_t triangles_ = 0;
+  uint64_t placed_triangles_ = 0;
 };
 
 World read_world(const Staging& staging) {

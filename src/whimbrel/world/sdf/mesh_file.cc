@@ -10,18 +10,22 @@
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image_bytes.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/world/sdf/mesh_size.h"
 #include "whimbrel/world/sdf/resources.h"
+#include "whimbrel/world/sdf/weld.h"
 #include "whimbrel/world/shapes.h"
 
 namespace whimbrel {
 namespace {
 
-Material decode_texture(const cv::Mat& bytes, const std::string& name, bool alpha_cuts) {
-  cv::Mat image = bytes.empty() ? cv::Mat() : cv::imdecode(bytes, cv::IMREAD_UNCHANGED);
-  if (image.empty()) {
-    log_warning(
-        fmt::format("the texture {} cannot be read, so a plain colour stands in; save it as PNG", name));
+Material decode_texture(std::string_view bytes, const std::string& name, bool alpha_cuts) {
+  cv::Mat image;
+  try {
+    image = decode_image_bytes(bytes, name, cv::IMREAD_UNCHANGED);
+  } catch (const InputError& error) {
+    log_warning(fmt::format("a plain colour stands in for a texture that cannot be read: {}", error.what()));
     return {};
   }
   image.convertTo(image, CV_8U, image.depth() == CV_16U ? 1.0 / 257 : 1);
@@ -36,11 +40,20 @@ Material decode_texture(const cv::Mat& bytes, const std::string& name, bool alph
   return {.albedo = std::make_shared<Texture>(image), .cut_out = cut_out};
 }
 
+// A mesh counts once for each node that has it.
+uint64_t faces_under(const aiNode& node, const aiScene& scene) {
+  uint64_t count = 0;
+  for (unsigned i = 0; i < node.mNumMeshes; ++i) count += scene.mMeshes[node.mMeshes[i]]->mNumFaces;
+  for (unsigned i = 0; i < node.mNumChildren; ++i) count += faces_under(*node.mChildren[i], scene);
+  return count;
+}
+
 struct MeshReader {
   const aiScene& scene;
   const fs::path& file;
   const std::vector<fs::path>& folders;
   TextureFiles& textures;
+  bool is_stl;
   std::map<unsigned, Material> materials;
   std::vector<MeshPart> parts;
 
@@ -55,8 +68,8 @@ struct MeshReader {
       const bool alpha_cuts =
           gltf ? alpha_mode != aiString("OPAQUE") : source.GetTextureCount(aiTextureType_OPACITY) > 0;
       if (const aiTexture* embedded = scene.GetEmbeddedTexture(path.C_Str())) {
-        const cv::Mat bytes(1, static_cast<int>(embedded->mWidth), CV_8U, embedded->pcData);
-        material = decode_texture(bytes, "in " + file.string(), alpha_cuts);
+        const std::string_view bytes(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth);
+        material = decode_texture(bytes, "an image in " + file.string(), alpha_cuts);
       } else {
         std::string name = path.C_Str();
         std::ranges::replace(name, '\\', '/');
@@ -77,21 +90,8 @@ struct MeshReader {
   }
 
   Mesh read_mesh(const aiMesh& source) {
-    Mesh mesh;
-    for (unsigned i = 0; i < source.mNumVertices; ++i) {
-      mesh.positions.emplace_back(&source.mVertices[i].x);
-      if (source.HasNormals()) mesh.normals.emplace_back(&source.mNormals[i].x);
-      if (source.HasTextureCoords(0)) mesh.uvs.emplace_back(&source.mTextureCoords[0][i].x);
-    }
-    if (!std::ranges::all_of(mesh.normals, [](const Point& normal) { return normal.squaredNorm() > 0; }))
-      mesh.normals.clear();
-    if (!std::ranges::all_of(mesh.uvs, [](const Eigen::Vector2f& uv) { return uv.allFinite(); }))
-      mesh.uvs.clear();
-    for (unsigned i = 0; i < source.mNumFaces; ++i) {
-      const aiFace& face = source.mFaces[i];
-      if (face.mNumIndices == 3)
-        mesh.triangles.push_back({face.mIndices[0], face.mIndices[1], face.mIndices[2]});
-    }
+    // STL's normals only repeat what the corners say, and would keep neighbours from sharing them.
+    Mesh mesh = weld(source, !is_stl, file);
     const unsigned index = source.mMaterialIndex;
     if (!materials.contains(index)) materials[index] = read_material(*scene.mMaterials[index]);
     mesh.material = materials[index];
@@ -122,9 +122,7 @@ void TextureFiles::paint(Material& material, const std::string& name, const std:
   const auto [entry, is_new] =
       painted_.try_emplace({file ? fs::canonical(*file) : fs::path(name), alpha_cuts});
   if (is_new && file) {
-    std::string bytes = read_file(*file);
-    entry->second =
-        decode_texture(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), *file, alpha_cuts);
+    entry->second = decode_texture(read_file(*file), *file, alpha_cuts);
   } else if (is_new) {
     log_warning("a plain colour stands in for a texture: " + not_found("texture", name, places));
   }
@@ -134,15 +132,17 @@ void TextureFiles::paint(Material& material, const std::string& name, const std:
 
 std::vector<MeshPart> read_mesh_file(const fs::path& file, const std::vector<fs::path>& folders,
                                      TextureFiles& textures) {
+  check_mesh_size(file);
   Assimp::Importer importer;
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  const aiScene* scene = importer.ReadFile(
-      file.string(), aiProcess_Triangulate | aiProcess_JoinIdenticalVertices | aiProcess_FlipUVs);
+  const aiScene* scene = importer.ReadFile(file.string(), aiProcess_Triangulate | aiProcess_FlipUVs);
   if (scene == nullptr)
     throw InputError("the mesh {} cannot be read: {}", file.string(), importer.GetErrorString());
-  MeshReader reader{*scene, file, folders, textures};
+  check_triangle_count(file, faces_under(*scene->mRootNode, *scene));
+  MeshReader reader{*scene, file, folders, textures,
+                    importer.GetImporterIndex(file.extension().c_str()) == importer.GetImporterIndex("stl")};
   reader.read_node(*scene->mRootNode, Eigen::Affine3f::Identity(), {});
   if (reader.parts.empty()) throw InputError("the mesh {} has no triangles", file.string());
   return std::move(reader.parts);
