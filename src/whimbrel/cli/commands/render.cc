@@ -1,5 +1,6 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <set>
 
 #include "whimbrel/cli/commands/view_options.h"
 #include "whimbrel/core/error.h"
@@ -16,7 +17,7 @@ class Render : public Subcommand {
     arguments.path("--depth", depth_,
                    "A TIFF of depth along the optical axis: float32 metres, infinite for sky");
     arguments.path("--ids", ids_, "A TIFF of object ids: int32, -1 for sky");
-    arguments.flag("--smooth", smooth_, "Trace nine rays for each pixel of the picture");
+    arguments.flag("--smooth", smooth_, "Average nine samples for each pixel of the picture");
     arguments.overwrite(overwrite_);
     arguments.require("--out");
   }
@@ -51,7 +52,13 @@ class Render : public Subcommand {
         throw InputError("'{}' must end in .tiff, which can hold 32-bit values", tiff.string());
       }
     }
-    for (const fs::path& path : {out_, depth_, ids_}) refuse_overwrite(path, overwrite_);
+    std::set<fs::path> files;
+    for (const fs::path& path : {out_, depth_, ids_}) {
+      if (path.empty()) continue;
+      refuse_overwrite(path, overwrite_);
+      if (!files.insert(fs::weakly_canonical(fs::absolute(path))).second)
+        throw InputError("'{}' is named twice; give --out, --depth and --ids a file each", path.string());
+    }
   }
 
   ViewOptions view_;
