@@ -7,6 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/sim/camera_tile.h"
+#include "whimbrel/world/without_ipp.h"
 
 namespace whimbrel {
 namespace {
@@ -95,6 +96,7 @@ void apply_optics(const CameraOptions& options, const Vec3& angular_velocity_C, 
   const Vec2 smear_px =
       Vec2(angular_velocity_C.z(), -angular_velocity_C.y()) * options.shutter_s * options.lens.focal_px();
   const bool blurs = options.blur_px > 0.25 || smear_px.norm() > 0.5;
+  const WithoutIpp quicker;
   const cv::Mat kernel = blurs ? blur_kernel(options.blur_px, smear_px) : cv::Mat();
   for (size_t i = 0; i < planes.size(); ++i) {
     const auto replace = [&](const auto& filter) {

@@ -47,7 +47,7 @@ void develop_on_lanes(const Planes& planes, const Development& development, cv::
     for (int column = 0; column < rgb.cols; column += kLanes) {
       const Floats x = hn::Iota(kFloats, 0) + all(column + 0.5 - 0.5 * rgb.cols);
       const Floats gain = all(development.gain) * hn::NegMulAdd(x * x + y * y, all(loss), all(1));
-      const auto channel = [&](int index) HWY_ATTR {
+      const auto channel = [&](int index) HWY_ATTR __attribute__((always_inline)) {
         const uint32_t counter = development.noise_seed + (index * rgb.rows + row) * rgb.cols + column;
         return grey_level(load(planes[index].ptr<float>(row) + column) * gain, development.noise,
                           hn::Iota(kWords, counter));

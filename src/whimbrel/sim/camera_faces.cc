@@ -10,44 +10,11 @@
 #define HWY_TARGET_INCLUDE "whimbrel/sim/camera_faces.cc"
 #include <hwy/foreach_target.h>
 
-#include "whimbrel/sim/camera_view-inl.h"
+#include "whimbrel/sim/camera_perspective-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace whimbrel::HWY_NAMESPACE {
 namespace {
-
-constexpr float kNearestM = 0.02F;
-constexpr int kMiddle = Tile::kSide / 2;
-
-// The blocks that sixteen boxes or triangles may reach, inclusive.
-struct alignas(64) Reaches {
-  Sixteen<int32_t> left, right, top, bottom;
-  Sixteen<float> depth_m;  // The least.
-
-  uint32_t columns(int i) const { return (2U << right[i]) - (1U << left[i]); }
-};
-
-// What `low` to `high` can be when divided by a depth between two inverse depths.
-HWY_INLINE Extent projected(const Extent& box) {
-  const Floats nearest = all(1) / hn::Max(box.low.z, all(kNearestM));
-  const Floats farthest = all(1) / box.high.z;
-  const Triple &low = box.low, &high = box.high;
-  return {
-      {hn::Min(low.x * nearest, low.x * farthest), hn::Min(low.y * nearest, low.y * farthest), low.z},
-      {hn::Max(high.x * nearest, high.x * farthest), hn::Max(high.y * nearest, high.y * farthest), high.z}};
-}
-
-HWY_INLINE Extent projected(const Corners& corners) {
-  const Triple depths{corners.a.z, corners.b.z, corners.c.z};
-  const Triple inverse{all(1) / depths.x, all(1) / depths.y, all(1) / depths.z};
-  const Triple x = Triple{corners.a.x, corners.b.x, corners.c.x} * inverse;
-  const Triple y = Triple{corners.a.y, corners.b.y, corners.c.y} * inverse;
-  const Extent tight{{least(x), least(y), least(depths)}, {most(x), most(y), most(depths)}};
-  const Mask behind = tight.low.z < all(kNearestM);
-  if (hn::AllFalse(kFloats, hn::And(behind, corners.used))) return tight;
-  const Extent loose = projected(corners.extent());
-  return {choose(behind, loose.low, tight.low), choose(behind, loose.high, tight.high)};
-}
 
 class Rasteriser {
  public:
@@ -87,23 +54,6 @@ class Rasteriser {
     float depth_m;
   };
 
-  HWY_INLINE Mask reach(const Extent& places, Reaches& reaches, int at) const {
-    const Floats slack = all(1.0 / 128);
-    const Floats left = hn::Max(hn::Ceil(places.low.x - slack + all(kMiddle)), all(0));
-    const Floats top = hn::Max(hn::Ceil(places.low.y - slack + all(kMiddle)), all(0));
-    const Floats right = hn::Min(places.high.x + slack + all(kMiddle), all(tile_.pixels.width - 1));
-    const Floats bottom = hn::Min(places.high.y + slack + all(kMiddle), all(tile_.pixels.height - 1));
-    const auto put = [at](Floats pixel, Sixteen<int32_t>& block) HWY_ATTR {
-      hn::Store(
-          hn::And(hn::ShiftRight<2>(hn::ConvertInRangeTo(kInts, pixel)), hn::Set(kInts, Tile::kBlocks - 1)),
-          kInts, &block[at]);
-    };
-    put(left, reaches.left), put(right, reaches.right), put(top, reaches.top), put(bottom, reaches.bottom);
-    store(hn::Max(places.low.z, all(kNearestM)), &reaches.depth_m[at]);
-    return hn::And(hn::And(left <= right, top <= bottom),
-                   hn::And(places.high.z > all(kNearestM), places.low.z < all(shot_.range_m)));
-  }
-
   HWY_INLINE bool may_show(const Task& task) const {
     uint32_t columns = 0;
     for (int at = 0; at < Tile::kBlocks; at += kLanes) {
@@ -126,7 +76,9 @@ class Rasteriser {
     Reaches reaches;
     uint32_t seen = 0;
     for (int at = 0; at < BoxTree::kWidth; at += kLanes)
-      seen |= bits_of(reach(projected(children_in(view, node, at)), reaches, at)) << at;
+      seen |= bits_of(reach(projected(children_in(view, node, at)), tile_.pixels.size(), shot_.range_m,
+                            reaches, at))
+              << at;
     for (; seen != 0; seen &= seen - 1) {
       const int i = std::countr_zero(seen);
       // 32 shelves for each doubling of the depth, from 12.5 cm.
@@ -146,7 +98,8 @@ class Rasteriser {
     uint32_t seen = 0;
     for (int at = 0; at < static_cast<int>(leaf.count); at += kLanes) {
       const Corners corners(view, leaf, at);
-      const Mask reached = hn::And(corners.used, reach(projected(corners), reaches, at));
+      const Mask reached =
+          hn::And(corners.used, reach(projected(corners), tile_.pixels.size(), shot_.range_m, reaches, at));
       if (hn::AllFalse(kFloats, reached)) continue;
       const Triple normal_O = corners.normal_O();
       const Floats away = dot(normal_O, corners.a_O - triple(view.eye));
@@ -174,12 +127,11 @@ class Rasteriser {
     uint32_t columns = 0;
     for (int at = 0; at < Tile::kBlocks; at += kLanes) {
       const Floats x = hn::MulAdd(hn::Iota(kFloats, at), all(4), all(-kMiddle));
-      const auto best = [&](const Triple& linear) HWY_ATTR {
-        return value_at(linear, x + hn::IfThenElseZero(linear.x > all(0), all(3)),
-                        y + hn::IfThenElseZero(linear.y > all(0), all(3)));
-      };
-      const Mask inside = least({best(outline.edge_a), best(outline.edge_b), best(outline.edge_c)}) >= all(0);
-      const Mask in_front = hn::Min(best(outline.level), outline.highest) > load(&farthest_[row][at]);
+      const Extent blocks{{x, y, all(1)}, {x + all(3), y + all(3), all(1)}};
+      const Mask inside = least({most_within(outline.edge_a, blocks), most_within(outline.edge_b, blocks),
+                                 most_within(outline.edge_c, blocks)}) >= all(0);
+      const Mask in_front =
+          hn::Min(most_within(outline.level, blocks), outline.highest) > load(&farthest_[row][at]);
       columns |= bits_of(hn::And(inside, in_front)) << at;
     }
     return columns;

@@ -23,6 +23,7 @@ using Ints = hn::Vec<decltype(kInts)>;
 using Words = hn::Vec<decltype(kWords)>;
 using Mask = hn::Mask<decltype(kFloats)>;
 constexpr int kLanes = hn::MaxLanes(kFloats);
+constexpr int kMiddle = Tile::kSide / 2;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 HWY_INLINE Floats all(double value) { return hn::Set(kFloats, static_cast<float>(value)); }
@@ -84,7 +85,6 @@ HWY_INLINE void store(const Triple& value, Triples& to, int at) {
 HWY_INLINE Triple place_of(int block_row, int block_column, int at) {
   static constexpr Sixteen<float> kColumns = {0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3};
   static constexpr Sixteen<float> kRows = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
-  constexpr int kMiddle = Tile::kSide / 2;
   return {load(&kColumns[at]) + hn::ConvertTo(kFloats, hn::Set(kInts, 4 * block_column - kMiddle)),
           load(&kRows[at]) + hn::ConvertTo(kFloats, hn::Set(kInts, 4 * block_row - kMiddle)), all(1)};
 }

@@ -78,7 +78,10 @@ bool shade_by_leaf(const View& view, BoxTree::Branch leaf, Points& points) {
                        {corners.c.x, corners.c.y, all(1)}, inverse, at);
     store(Triple{hn::Neg(normal.x), hn::Neg(normal.y), offset} * inverse, outlines.level, at);
     store(above.high.z, &outlines.highest[at]);
-    near |= bits_of(hn::And(reached, hn::IsFinite(inverse))) << at;
+    const Triple edges{most_within(load(outlines.edges[0], at), below),
+                       most_within(load(outlines.edges[1], at), below),
+                       most_within(load(outlines.edges[2], at), below)};
+    near |= bits_of(hn::And(hn::And(reached, least(edges) >= all(0)), hn::IsFinite(inverse))) << at;
   }
   bool shaded = false;
   for (; near != 0; near &= near - 1) {
@@ -141,7 +144,9 @@ bool shade(const SceneTree& scene, const View& view, BoxTree::Branch branch, std
 void shadows_on_lanes(const Shot& shot, Tile& tile) {
   const Eigen::Vector3f sun = shot.light.towards_sun.cast<float>().normalized();
   View view{&shot.scene.tree, nullptr, shot.eye_W};
-  view.map << sun.unitOrthogonal().transpose(), sun.cross(sun.unitOrthogonal()).transpose(), sun.transpose();
+  // Any measure that grows along a sunbeam will do for height. The world's own rules out the ground at once.
+  const Eigen::Vector3f up = sun.z() > 0.2F ? Eigen::Vector3f(0, 0, 1 / sun.z()) : sun;
+  view.map << sun.unitOrthogonal().transpose(), sun.cross(sun.unitOrthogonal()).transpose(), up.transpose();
   const auto for_each_receiver = [&](const auto& visit) HWY_ATTR {
     for (int row = 0; row < tile.block_rows(); ++row) {
       for (int column = 0; column < tile.block_columns(); ++column) {

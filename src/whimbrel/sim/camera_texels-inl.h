@@ -44,16 +44,21 @@ HWY_INLINE Words wrapped(Floats coordinate, Floats scale) {
   return hn::BitCast(kWords, hn::ConvertInRangeTo(kInts, (coordinate - hn::Floor(coordinate)) * scale));
 }
 
-// Blends each texel with the one on its right, which the same load brings.
-HWY_INLINE Words blend_across(const Texture& texture, Words index, Words share) {
-  constexpr hn::Repartition<int64_t, decltype(kWords)> kPairs;
-  const auto* texels = reinterpret_cast<const int64_t*>(texture.texels());
-  const Ints offset = hn::BitCast(kInts, hn::ShiftLeft<2>(index));
-  const Words lower =
-      hn::BitCast(kWords, hn::GatherOffset(kPairs, texels, hn::PromoteLowerTo(kPairs, offset)));
-  const Words upper =
-      hn::BitCast(kWords, hn::GatherOffset(kPairs, texels, hn::PromoteUpperTo(kPairs, offset)));
-  return blend(hn::ConcatEven(kWords, upper, lower), hn::ConcatOdd(kWords, upper, lower), share);
+// Each texel comes with the one on its right. Plain loads beat a gather, since their cache misses overlap.
+HWY_INLINE Words bilinear(const Texture& texture, Words upper, Words lower, Words across, Words down) {
+  alignas(64) std::array<uint32_t, 2 * kLanes> indices;
+  alignas(64) std::array<uint32_t, 4 * kLanes> pairs;
+  hn::Store(upper, kWords, indices.data());
+  hn::Store(lower, kWords, &indices[kLanes]);
+  const uint32_t* texels = texture.texels();
+  HWY_UNROLL(32)
+  for (int i = 0; i < 2 * kLanes; ++i) hwy::CopyBytes<8>(texels + indices[i], &pairs[2 * i]);
+  const auto row = [&](const uint32_t* from) HWY_ATTR {
+    const Words first = hn::Load(kWords, from);
+    const Words second = hn::Load(kWords, from + kLanes);
+    return blend(hn::ConcatEven(kWords, second, first), hn::ConcatOdd(kWords, second, first), across);
+  };
+  return blend(row(pairs.data()), row(&pairs[2 * kLanes]), down);
 }
 
 // Bilinear, from the nearest mip level. `area` is the share of the texture that one pixel covers.
@@ -72,9 +77,7 @@ HWY_INLINE Words sample(const Texture& texture, Floats u, Floats v, Floats area,
   const Words index =
       hn::IfThenElseZero(hn::RebindMask(kWords, wanted), level_start + (row << side_log2) + row +
                                                              hn::And(hn::ShiftRight<8>(x), side - word(1)));
-  const Words across = hn::And(x, word(255));
-  return blend(blend_across(texture, index, across), blend_across(texture, index + side + word(1), across),
-               hn::And(y, word(255)));
+  return bilinear(texture, index, index + side + word(1), hn::And(x, word(255)), hn::And(y, word(255)));
 }
 
 HWY_INLINE Mask covers(const Texture& texture, Floats u, Floats v, Mask wanted) {

@@ -88,6 +88,11 @@ HWY_INLINE Floats value_at(const Triple& linear, Floats x, Floats y) {
   return hn::MulAdd(linear.x, x, hn::MulAdd(linear.y, y, linear.z));
 }
 
+HWY_INLINE Floats most_within(const Triple& linear, const Extent& places) {
+  return value_at(linear, hn::IfNegativeThenElse(linear.x, places.low.x, places.high.x),
+                  hn::IfNegativeThenElse(linear.y, places.low.y, places.high.y));
+}
+
 // One triangle of a leaf in all the lanes.
 struct Outline {
   Triple edge_a, edge_b, edge_c, level;

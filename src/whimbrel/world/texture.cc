@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/world/without_ipp.h"
 
 namespace whimbrel {
 namespace {
@@ -44,6 +45,7 @@ Texture::Texture(const cv::Mat& image)
                           static_cast<int>(std::lround(std::log2(std::max(image.cols, image.rows)))))),
       texels_(level_start(side_log2_ + 1)),
       coverage_(((size_t{1} << 2 * side_log2_) + 31) / 32) {
+  const WithoutIpp quicker;
   cv::Mat larger = image;
   if (image.channels() == 3) cv::cvtColor(image, larger, cv::COLOR_RGB2RGBA);
   uint32_t all_bits = ~0U;

@@ -1,15 +1,20 @@
 #include "whimbrel/world/generate/canvas.h"
 
+#include <cstring>
 #include <map>
 #include <mutex>
+#include <opencv2/core/hal/intrin.hpp>
 #include <opencv2/imgproc.hpp>
+#include <span>
+
+#include "whimbrel/world/without_ipp.h"
 
 namespace whimbrel {
 
 cv::Mat1f Canvas::noise(int cells_x, int cells_y, double roughness) {
   cv::Mat1f sum = cv::Mat1f::zeros(cells_y, cells_x);
   for (double strength = 1;; strength *= roughness) {
-    for (float& value : sum) value += strength * random.uniform(-1, 1);
+    for (float& value : std::span(sum[0], sum.total())) value += strength * random.uniform(-1, 1);
     if (sum.cols == kSide && sum.rows == kSide) break;
     const int across = sum.cols < kSide ? 2 : 1;
     const int down = sum.rows < kSide ? 2 : 1;
@@ -26,9 +31,14 @@ cv::Mat1f Canvas::noise(int cells_x, int cells_y, double roughness) {
 }
 
 void Canvas::shade(const cv::Mat1f& field, double strength) {
-  for (int i = 0; i < kSide * kSide; ++i) {
-    const auto gain = static_cast<float>(1 + strength * field[0][i]);
-    for (int c = 0; c < 3; ++c) image[0][i][c] = cv::saturate_cast<uchar>(image[0][i][c] * gain);
+  const float* value = field[0];
+  for (cv::Vec4b& texel : std::span(image[0], image.total())) {
+    const auto gain = static_cast<float>(1 + strength * *value++);
+    const cv::v_float32x4 colour = cv::v_cvt_f32(cv::v_reinterpret_as_s32(cv::v_load_expand_q(texel.val)));
+    const cv::v_int32x4 shaded = cv::v_round(cv::v_mul(colour, cv::v_float32x4(gain, gain, gain, 1)));
+    const cv::v_int16x8 halves = cv::v_pack(shaded, shaded);
+    const uint32_t bytes = cv::v_get0(cv::v_reinterpret_as_u32(cv::v_pack_u(halves, halves)));
+    std::memcpy(texel.val, &bytes, sizeof(bytes));
   }
 }
 
@@ -73,6 +83,7 @@ std::shared_ptr<const Texture> pick_texture(Pattern pattern, Random& random) {
     if (const auto found = pool.find(key); found != pool.end()) return found->second;
   }
   // Painted outside the lock, since OpenCV may run other tasks on this thread. Rivals paint the same picture.
+  const WithoutIpp quicker;
   Canvas canvas(Random(0, "pattern", key));
   paint_built(canvas, pattern);
   paint_natural(canvas, pattern);

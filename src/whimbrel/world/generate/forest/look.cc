@@ -5,6 +5,7 @@
 
 #include "whimbrel/world/generate/canvas.h"
 #include "whimbrel/world/generate/forest/parts.h"
+#include "whimbrel/world/without_ipp.h"
 
 namespace whimbrel::forest {
 namespace {
@@ -122,6 +123,7 @@ Surface design_bough(Designer& designer, Pattern pattern, const Colour& colour) 
 }  // namespace
 
 Look design_look(Designer& designer, bool plain, const Photos& photos) {
+  const WithoutIpp quicker;
   const auto season = static_cast<Season>(designer.integer(0, 3));
   const bool winter = season == Season::kWinter;
   const Palette palette(designer, season);

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/world/generate/rooms/interior.h"
+#include "whimbrel/world/without_ipp.h"
 
 namespace whimbrel {
 namespace {
@@ -144,6 +145,7 @@ class CartonPainter {
 
   Designer& random_;
   float px_per_m_;
+  WithoutIpp quicker_;
   cv::Mat4b picture_ = cv::Mat4b(2 * kCell, 2 * kCell);
   cv::Mat face_;
   cv::Scalar board_, ink_, tape_;
