@@ -11,13 +11,13 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/infer/model_file.h"
 #include "whimbrel/infer/runtime.h"
 
 namespace whimbrel {
 namespace {
 
 constexpr int kUsualSidePx = 224;
-constexpr int kLargestSidePx = 4096;
 
 const std::map<ONNXTensorElementDataType, int> kDepths = {{ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8, CV_8U},
                                                           {ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16, CV_16F},
@@ -45,7 +45,7 @@ class ForeignNetwork {
     type_ = input.GetTensorTypeAndShapeInfo().GetElementType();
     const auto is_channels = [&](int axis) { return shape_[axis] == 3 || shape_[axis] == 1; };
     if (session_.GetInputCount() != 1 || shape_.size() != 4 || shape_[0] > 1 || !kDepths.contains(type_) ||
-        !(is_channels(1) || is_channels(3)) || std::ranges::max(shape_) > kLargestSidePx) {
+        !(is_channels(1) || is_channels(3)) || std::ranges::max(shape_) > kLargestInputSidePx) {
       throw InputError(
           "{} takes {} input(s), the first of shape {}; export it for one grey or RGB image of bytes or "
           "floats",
@@ -147,8 +147,8 @@ std::vector<float> as_probabilities(std::vector<float> scores, bool are_logits) 
   return scores;
 }
 
-Classifier open_foreign(Ort::Session session, const fs::path& file, const ForeignSettings& settings) {
-  Metadata metadata = metadata_of(session);
+Classifier open_foreign(Ort::Session session, Metadata metadata, const fs::path& file,
+                        const ForeignSettings& settings) {
   const bool is_ultralytics = metadata["author"] == "Ultralytics";
   const auto network =
       std::make_shared<const ForeignNetwork>(std::move(session), file, settings, is_ultralytics);
@@ -182,15 +182,16 @@ Classifier Classifier::of(const Model& model) {
 
 std::optional<Classifier> Classifier::foreign(const fs::path& file, const ForeignSettings& settings) {
   if (!fs::is_regular_file(file)) return std::nullopt;
+  const ModelFile stored = ModelFile::read(file);
+  if (stored.is_ours()) return std::nullopt;
   Ort::Session session(nullptr);
   try {
-    session = open_session(file);
-  } catch (const Ort::Exception&) {
-    return std::nullopt;
+    session = open_session(stored.bytes, false);
+  } catch (const Ort::Exception& error) {
+    refuse_damaged_model(file, error.what());
   }
-  if (metadata_of(session).contains("whimbrel_format")) return std::nullopt;
   try {
-    return open_foreign(std::move(session), file, settings);
+    return open_foreign(std::move(session), stored.metadata, file, settings);
   } catch (const Ort::Exception& error) {
     throw InputError("{} does not run as an image classifier; if its size is free, give --size ({})",
                      file.string(), error.what());

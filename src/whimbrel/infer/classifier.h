@@ -25,7 +25,7 @@ struct Classifier {
   // Throws InputError if the model is of another kind.
   static Classifier of(const Model& model);
 
-  // Nothing if the file is Whimbrel's or no ONNX model. Throws InputError if it is not an image classifier,
+  // Nothing if the file is Whimbrel's or is not there. Throws InputError if it is not an image classifier,
   // or the settings do not fit it.
   static std::optional<Classifier> foreign(const fs::path& file, const ForeignSettings& settings);
 

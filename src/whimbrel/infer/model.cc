@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <opencv2/core.hpp>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/infer/detect.h"
+#include "whimbrel/infer/model_file.h"
 #include "whimbrel/infer/runtime.h"
 
 namespace whimbrel {
@@ -21,49 +23,44 @@ const Ort::Env& environment() {
   return env;
 }
 
-std::span<float> values_of(Ort::Value& tensor) {
-  return {tensor.GetTensorMutableData<float>(), tensor.GetTensorTypeAndShapeInfo().GetElementCount()};
+bool are_finite(std::span<const float> values) {
+  return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
 }
 
 }  // namespace
 
-Ort::Session open_session(const fs::path& path) {
-  const std::string bytes = read_file(path);
+Ort::Session open_session(const std::string& bytes, bool one_at_a_time) {
   const Ort::Env& env = environment();
   Ort::SessionOptions options;
   options.SetIntraOpNumThreads(1);  // With one, there is no pool whose threads could spin.
   options.SetInterOpNumThreads(1);
-  options.DisableCpuMemArena();
+  // The memory arena stays on: without it, aligned blocks fragment the heap by some 100 kB for each image.
+  if (one_at_a_time) Ort::ThrowOnError(Ort::GetApi().AddFreeDimensionOverrideByName(options, "batch", 1));
   return {env, bytes.data(), bytes.size(), options};
 }
 
-Metadata metadata_of(const Ort::Session& session) {
-  const Ort::AllocatorWithDefaultOptions allocator;
-  const Ort::ModelMetadata stored = session.GetModelMetadata();
-  Metadata metadata;
-  for (const auto& key : stored.GetCustomMetadataMapKeysAllocated(allocator)) {
-    metadata[key.get()] = stored.LookupCustomMetadataMapAllocated(key.get(), allocator).get();
-  }
-  return metadata;
-}
-
 struct Model::Session {
-  explicit Session(const fs::path& file)
-      : path(file),
-        runtime(open_session(file)),
-        info(parse_metadata(metadata_of(runtime), file.string())),
+  Session(fs::path file_path, const ModelFile& file)
+      : path(std::move(file_path)),
+        info(parse_metadata(file.metadata, path.string())),
+        runtime(open_session(file.bytes, info.kind != ModelInfo::Kind::kPolicy)),
         input_name(runtime.GetInputNames().at(0)),
-        output_names(runtime.GetOutputNames()) {}
+        output_names(runtime.GetOutputNames()) {
+    for (size_t i = 0; i < output_names.size(); ++i) {
+      if (runtime.GetOutputTypeInfo(i).GetTensorTypeAndShapeInfo().GetElementType() !=
+          ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT)
+        refuse_damaged_model(path, "an output is not floats");
+    }
+    if (output_names.empty()) refuse_damaged_model(path, "it has no outputs");
+  }
 
+  // A detector's NaN would otherwise read as an empty scene.
   template <class Element>
   std::vector<Ort::Value> run(std::span<const Element> input, const std::vector<int64_t>& shape) const {
-    const Ort::Value tensor = Ort::Value::CreateTensor(memory, const_cast<Element*>(input.data()),
-                                                       input.size(), shape.data(), shape.size());
-    const char* input_text = input_name.c_str();
-    std::vector<const char*> output_texts(output_names.size());
-    std::ranges::transform(output_names, output_texts.begin(), &std::string::c_str);
-    return runtime.Run(Ort::RunOptions(nullptr), &input_text, &tensor, 1, output_texts.data(),
-                       output_texts.size());
+    std::vector<Ort::Value> outputs = run_session(runtime, input, shape, input_name, output_names);
+    if (!std::ranges::all_of(outputs, are_finite, values_of))
+      throw InputError("{} gives NaN or infinity; copy or train it again", path.string());
+    return outputs;
   }
 
   std::vector<Ort::Value> run(const cv::Mat& rgb) const {
@@ -74,11 +71,10 @@ struct Model::Session {
   }
 
   fs::path path;
-  mutable Ort::Session runtime;  // Run is thread-safe, though not const.
   ModelInfo info;
+  mutable Ort::Session runtime;  // Run is thread-safe, though not const.
   std::string input_name;
   std::vector<std::string> output_names;
-  Ort::MemoryInfo memory = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
 };
 
 int Prediction::best_class() const {
@@ -88,34 +84,21 @@ int Prediction::best_class() const {
 Model::Model(const std::string& name_or_path) {
   const fs::path file = find_resource("models", name_or_path, ".onnx");
   try {
-    session_ = std::make_shared<const Session>(file);
+    session_ = std::make_shared<const Session>(file, ModelFile::read(file));
     // A trial run finds a damaged file on the ground, and takes the first run's delay out of the flight.
-    std::vector<float> outputs;
+    const cv::Mat grey(info().input_size, CV_8UC3, cv::Scalar::all(128));
     if (info().kind == ModelInfo::Kind::kPolicy) {
-      outputs = act(std::vector<float>(info().input_size.width));
+      act(std::vector<float>(info().input_size.width));
     } else if (info().kind == ModelInfo::Kind::kDetector) {
-      const cv::Mat grey(info().input_size, CV_8UC3, cv::Scalar::all(128));
       detect(grey);
-      for (Ort::Value& map : session_->run(grey))
-        std::ranges::copy(values_of(map), std::back_inserter(outputs));
-    } else {
-      const Prediction trial = predict(cv::Mat(info().input_size, CV_8UC3, cv::Scalar::all(128)));
-      outputs = trial.probabilities;
-      if (outputs.size() != info().classes.size()) {
-        throw InputError("{} names {} classes but predicts {}; train it again", file.string(),
-                         info().classes.size(), outputs.size());
-      }
-      for (const auto& [name, channels] : trial.maps) {
-        for (const cv::Mat& map : channels) outputs.push_back(static_cast<float>(cv::sum(map)[0]));
-      }
+    } else if (const size_t count = predict(grey).probabilities.size(); count != info().classes.size()) {
+      throw InputError("{} names {} classes but predicts {}; train it again", file.string(),
+                       info().classes.size(), count);
     }
-    if (!cv::checkRange(outputs))
-      throw InputError("{} gives NaN or infinity; copy or train it again", file.string());
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
-    throw InputError("{} is cut short, damaged or not an ONNX model; copy it again ({})", file.string(),
-                     error.what());
+    refuse_damaged_model(file, error.what());
   }
 }
 
@@ -149,6 +132,7 @@ Prediction Model::predict(const cv::Mat& rgb) const {
       continue;
     }
     const std::vector<int64_t> shape = outputs[i].GetTensorTypeAndShapeInfo().GetShape();
+    if (name == "depth" && shape.at(1) != 2) refuse_damaged_model(path(), "its depth lacks two channels");
     const cv::Size grid(static_cast<int>(shape.at(3)), static_cast<int>(shape.at(2)));
     for (int64_t channel = 0; channel < shape[1]; ++channel) {
       prediction.maps[name].push_back(cv::Mat(grid, CV_32F, &values[channel * grid.area()]).clone());
@@ -176,10 +160,11 @@ std::vector<float> Model::act(std::span<const float> observations) const {
   require(ModelInfo::Kind::kPolicy);
   const int64_t features = info().input_size.width;
   const auto count = std::ssize(observations);
-  if (features < 1 || count % features != 0) {
+  if (count % features != 0) {
     throw InputError("{} takes {} numbers and was given {}; it is for another task", path().string(),
                      features, count);
   }
+  if (!are_finite(observations)) throw InputError("{} was given NaN or infinity", path().string());
   std::vector<Ort::Value> outputs = session_->run(observations, {count / features, features});
   const std::span<float> actions = values_of(outputs.front());
   return {actions.begin(), actions.end()};

@@ -7,6 +7,7 @@
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/frames.h"
+#include "whimbrel/infer/model_file.h"
 
 namespace whimbrel {
 namespace {
@@ -14,14 +15,18 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kFormatVersion = 1;
-constexpr int kLongestSide = 4096;
-constexpr const char* kFormatKey = "whimbrel_format";
 constexpr const char* kResizeRule = "stretch_area";
 constexpr std::array<std::string_view, 3> kKinds = {"classifier", "policy", "detector"};
 
 // Protocol buffers' strings must be UTF-8, and a folder's name need not be.
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 std::string as_utf8(const std::string& text) { return Json::parse(dump(text)); }
+
+bool makes_sense(const ModelInfo& info) {
+  const double fov_rad = info.horizontal_fov_rad.value_or(1);
+  return (info.kind == ModelInfo::Kind::kPolicy || !info.classes.empty()) && fov_rad > 0 && fov_rad < kPi &&
+         std::ranges::none_of(info.anchors_px, &cv::Size2f::empty);
+}
 
 }  // namespace
 
@@ -60,23 +65,22 @@ ModelInfo parse_metadata(const Metadata& metadata, const std::string& file) {
     return metadata.at(key);
   };
   try {
+    if (const double format = Json::parse(text(kFormatKey)); format > kFormatVersion)
+      throw InputError("{} is of format {}, from a newer Whimbrel; upgrade this one", file, format);
     const auto* const kind = std::ranges::find(kKinds, text("kind"));
-    if (Json::parse(text(kFormatKey)).get<int>() > kFormatVersion || kind == kKinds.end() ||
-        (*kind != "policy" && text("resize") != kResizeRule)) {
-      throw InputError("{} is a {} of format {} from a newer Whimbrel; upgrade this one", file, text("kind"),
-                       text(kFormatKey));
+    if (kind == kKinds.end() || (*kind != "policy" && text("resize") != kResizeRule))
+      throw InputError("{} is a kind of {:?} from a newer Whimbrel; upgrade this one", file, text("kind"));
+    const std::array<double, 2> size = Json::parse(text("input_size"));
+    if (std::ranges::min(size) < 1 || std::ranges::max(size) > kLargestInputSidePx) {
+      throw InputError("{} has an input of {}x{}, and the limit is {} each way; train a smaller one", file,
+                       size[0], size[1], kLargestInputSidePx);
     }
-    const Json size = Json::parse(text("input_size"));
     ModelInfo info{.kind = static_cast<ModelInfo::Kind>(kind - kKinds.begin()),
                    .skill = text("skill"),
                    .classes = Json::parse(text("classes")),
-                   .input_size = {size.at(0).get<int>(), size.at(1).get<int>()},
+                   .input_size = {static_cast<int>(size[0]), static_cast<int>(size[1])},
                    .recipe = text("recipe"),
                    .credits = text("credits")};
-    if (const auto [shorter, longer] = std::minmax(info.input_size.width, info.input_size.height);
-        shorter < 1 || longer > kLongestSide)
-      throw InputError("{}: its input_size is {}, and sides are 1 to {}; copy or train it again", file,
-                       size.dump(), kLongestSide);
     if (metadata.contains("horizontal_fov_deg")) {
       info.horizontal_fov_rad = Json::parse(text("horizontal_fov_deg")).get<double>() * kPi / 180;
     }
@@ -84,6 +88,9 @@ ModelInfo parse_metadata(const Metadata& metadata, const std::string& file) {
       for (const Json& anchor : Json::parse(text("anchors_px")))
         info.anchors_px.emplace_back(anchor.at(0).get<float>(), anchor.at(1).get<float>());
     }
+    if (!makes_sense(info))
+      throw InputError("{}: its classes, anchors or field of view are missing or impossible; train it again",
+                       file);
     return info;
   } catch (const Json::exception& error) {
     throw InputError("{}: its metadata is damaged ({}); copy or train it again", file, error.what());
