@@ -7,7 +7,7 @@
 
 #include "whimbrel/skills/altitude/gap.h"
 #include "whimbrel/skills/altitude/law.h"
-#include "whimbrel/skills/altitude/levelling.h"
+#include "whimbrel/skills/levelling.h"
 
 namespace whimbrel::altitude {
 namespace {

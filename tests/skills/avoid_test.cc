@@ -121,6 +121,39 @@ TEST(AvoidPilot, TurnsToLookBeforeItMoves) {
   EXPECT_NEAR(*command.yaw_rad, 0, 0.1);
 }
 
+// The vehicle does just what it is told. The box stands on the target, and is detected until `seen_s`.
+// Returns the ending, and the least gap since it last hovered to look again.
+std::pair<Decision::State, double> fly_at_box(double seen_s) {
+  const Block block(Vec3(5.4, -0.6, 0), Vec3(6.6, 0.6, 2.6));
+  Pose X_WB{{0, 0, 1.1}};
+  Observation seen{.estimate = Estimate{.X_WB = X_WB}, .frame = Frame{.lens = kLens, .X_WC = X_WB}};
+  Pilot pilot(seen, {.target_W = {6, 0}, .speed_m_s = 2}, {});
+  double least_gap_m = 9;
+  for (int i = 0;; ++i) {
+    seen.time_s = seen.frame->time_s = 0.1 * i;
+    seen.estimate->X_WB = seen.frame->X_WC = X_WB;
+    const double gap_m = block.exteriorDistance(X_WB.position);
+    least_gap_m = std::min(least_gap_m, gap_m);
+    // As in life, a box that is near goes undetected.
+    const double off_rad = yaw_towards((block.center() - X_WB.position).head<2>()) - yaw_of(X_WB.rotation);
+    const bool detected = seen.time_s < seen_s && gap_m > 1.2 && std::abs(wrap_angle(off_rad)) < 0.7;
+    pilot.see(seen, std::vector(detected ? 1 : 0, detect(block, {seen.time_s, kLens, X_WB})));
+    const Decision decision = pilot.steer(seen);
+    if (decision.status == "looking again") least_gap_m = gap_m;
+    if (decision.state != Decision::State::kFlying || i > 900) return {decision.state, least_gap_m};
+    const auto& command = std::get<VelocityCommand>(decision.command);
+    seen.estimate->velocity_W = command.velocity_W;
+    X_WB = {X_WB.position + 0.1 * command.velocity_W, from_roll_pitch_yaw(0, 0, *command.yaw_rad)};
+  }
+}
+
+TEST(AvoidPilot, GoesBackToLookAgainBeforeItGivesUp) {
+  EXPECT_EQ(fly_at_box(5).first, Decision::State::kArrived);
+  const auto [state, least_gap_m] = fly_at_box(1e9);
+  EXPECT_EQ(state, Decision::State::kGaveUp);
+  EXPECT_GT(least_gap_m, 0.4);
+}
+
 TEST(AvoidEyes, ChangesEnvironmentOnlyForALastingChange) {
   SteadyChoice choice;
   EXPECT_EQ(choice.update({0.1F, 0.9F}), 1);

@@ -1,6 +1,7 @@
 // OpenCV's area resize is scalar for most factors, and would take longer than the network does.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <opencv2/core.hpp>
 #include <opencv2/core/hal/intrin.hpp>
@@ -12,38 +13,77 @@ namespace {
 
 constexpr int kUnit = 256;  // The sum of an output's weights, so that a weighted sum of bytes fits 16 bits.
 
-// The inputs that each output covers along one axis, and how much of it each one is.
+// A weight in each lane.
+using Weight = std::array<uint16_t, 8>;
+
+// The inputs that each output covers along one axis, and how much of it each one is. All outputs have the
+// same number of taps, some perhaps of no weight.
 struct Coverage {
-  Coverage(int inputs, int outputs) {
+  Coverage(int64_t inputs, int64_t outputs, int unit) {
+    const auto end_of = [&](int64_t output) { return ((output + 1) * inputs + outputs - 1) / outputs; };
+    for (int64_t output = 0; output < outputs; ++output)
+      taps = std::max(taps, static_cast<int>(end_of(output) - output * inputs / outputs));
+    first.reserve(outputs);
+    weights.reserve(outputs * taps);
     for (int64_t output = 0; output < outputs; ++output) {
-      first_tap.push_back(static_cast<int>(taps.size()));
+      first.push_back(static_cast<int>(std::min(output * inputs / outputs, inputs - taps)));
       int64_t given = 0;
-      for (int64_t input = output * inputs / outputs; given < kUnit; ++input) {
-        const int64_t covered = std::min<int64_t>((input + 1) * outputs - output * inputs, inputs);
+      for (int64_t input = first.back(); input < first.back() + taps; ++input) {
+        const int64_t covered = std::clamp<int64_t>((input + 1) * outputs - output * inputs, 0, inputs);
         const int64_t due = (covered * kUnit + inputs / 2) / inputs;
-        taps.push_back({static_cast<int>(input), static_cast<uint16_t>(due - given)});
+        weights.emplace_back().fill(std::min<int64_t>((due - given) * (unit / kUnit), UINT16_MAX));
         given = due;
       }
     }
-    first_tap.push_back(static_cast<int>(taps.size()));
   }
 
-  struct Tap {
-    int input;
-    uint16_t weight;
-  };
-  std::vector<Tap> taps;
-  std::vector<int> first_tap;
+  int taps = 1;
+  std::vector<int> first;
+  std::vector<Weight> weights;
 };
 
-void add_row(const uint8_t* __restrict row, uint16_t weight, int length, uint16_t* __restrict sums) {
-  const cv::v_uint16x8 weights = cv::v_setall_u16(weight);
-  int i = 0;
-  for (; i + 8 <= length; i += 8) {
-    cv::v_store(sums + i,
-                cv::v_add_wrap(cv::v_load(sums + i), cv::v_mul_wrap(cv::v_load_expand(row + i), weights)));
+// Calls `loop` with the number of taps, as a constant if it is a usual one, so that their loop is unrolled.
+template <int kTaps = 6, class Loop>
+void with_taps(int taps, const Loop& loop) {
+  if constexpr (kTaps == 0) {
+    loop(taps);
+  } else {
+    taps == kTaps ? loop(std::integral_constant<int, kTaps>()) : with_taps<kTaps - 1>(taps, loop);
   }
-  for (; i < length; ++i) sums[i] += row[i] * weight;
+}
+
+void add_rows(const uint8_t* top, size_t step, const Weight* __restrict weights, auto taps, int length,
+              uint16_t* __restrict sums) {
+  int i = 0;
+  for (; i + 16 <= length; i += 16) {
+    cv::v_uint16x8 low = cv::v_setzero_u16();
+    cv::v_uint16x8 high = low;
+    for (int tap = 0; tap < taps; ++tap) {
+      const cv::v_uint8x16 bytes = cv::v_load(top + tap * step + i);
+      const cv::v_uint16x8 weight = cv::v_load(weights[tap].data());
+      low = cv::v_add_wrap(low, cv::v_mul_wrap(cv::v_expand_low(bytes), weight));
+      high = cv::v_add_wrap(high, cv::v_mul_wrap(cv::v_expand_high(bytes), weight));
+    }
+    cv::v_store(sums + i, low);
+    cv::v_store(sums + i + 8, high);
+  }
+  for (; i < length; ++i) {
+    sums[i] = 0;
+    for (int tap = 0; tap < taps; ++tap) sums[i] += top[tap * step + i] * weights[tap][0];
+  }
+}
+
+void add_columns(const uint16_t* sums, const Coverage& columns, auto taps, ptrdiff_t channels,
+                 uint8_t* line) {
+  const Weight* weight = columns.weights.data();
+  for (const int first : columns.first) {
+    cv::v_uint16x8 pixel = cv::v_setzero_u16();
+    for (int tap = 0; tap < taps; ++tap, ++weight)
+      pixel = cv::v_add(
+          pixel, cv::v_mul_hi(cv::v_load(sums + (first + tap) * channels), cv::v_load(weight->data())));
+    cv::v_rshr_pack_store<8>(line, pixel);
+    line += channels;
+  }
 }
 
 }  // namespace
@@ -51,8 +91,8 @@ void add_row(const uint8_t* __restrict row, uint16_t weight, int length, uint16_
 cv::Mat resize_area(const cv::Mat& image, cv::Size size) {
   CV_Assert(image.depth() == CV_8U && image.channels() <= 4 && !image.empty());
   if (image.size() == size) return image;
-  const Coverage rows(image.rows, size.height);
-  const Coverage columns(image.cols, size.width);
+  const Coverage rows(image.rows, size.height, kUnit);
+  const Coverage columns(image.cols, size.width, kUnit * kUnit);
   const int channels = image.channels();
   const int length = image.cols * channels;
   // A pixel's channels are the first lanes of a vector; the other lanes spill into the padding.
@@ -60,19 +100,11 @@ cv::Mat resize_area(const cv::Mat& image, cv::Size size) {
   std::vector<uint8_t> line(size.width * channels + 8);
   cv::Mat resized(size, image.type());
   for (int y = 0; y < size.height; ++y) {
-    std::ranges::fill(sums, 0);
-    for (int tap = rows.first_tap[y]; tap < rows.first_tap[y + 1]; ++tap) {
-      add_row(image.ptr(rows.taps[tap].input), rows.taps[tap].weight, length, sums.data());
-    }
-    for (int x = 0; x < size.width; ++x) {
-      cv::v_uint16x8 pixel = cv::v_setzero_u16();
-      for (int tap = columns.first_tap[x]; tap < columns.first_tap[x + 1]; ++tap) {
-        const auto [input, weight] = columns.taps[tap];
-        const auto share = static_cast<uint16_t>(std::min(weight * kUnit, UINT16_MAX));
-        pixel = cv::v_add(pixel, cv::v_mul_hi(cv::v_load(&sums[input * channels]), cv::v_setall_u16(share)));
-      }
-      cv::v_rshr_pack_store<8>(&line[x * channels], pixel);
-    }
+    with_taps(rows.taps, [&](auto taps) {
+      add_rows(image.ptr(rows.first[y]), image.step, &rows.weights[y * taps], taps, length, sums.data());
+    });
+    with_taps(columns.taps,
+              [&](auto taps) { add_columns(sums.data(), columns, taps, channels, line.data()); });
     std::copy_n(line.data(), size.width * channels, resized.ptr(y));
   }
   return resized;

@@ -69,8 +69,11 @@ NodeWriter write_local_contrast(const GraphWriter& graph, const std::string& inp
     return windowed(graph.node("AveragePool", {map}, fresh()), {.kernel = kBlock, .stride = kBlock})
         .proto.name();
   };
-  const auto enlarged = [&](const std::string& map) {
-    return write_resize(graph, map, kBlock, fresh()).proto.name();
+  // ONNX Runtime doubles a map twice in a fifth of the time that it takes to quadruple it.
+  static_assert(kBlock == 4);
+  const auto enlarged = [&](std::string map) {
+    for (int i = 0; i < 2; ++i) map = write_resize(graph, map, 2, fresh()).proto.name();
+    return map;
   };
   const std::string mean = block_means(input);
   const std::string square = block_means(binary("Mul", input, input));

@@ -6,8 +6,8 @@
 #include "whimbrel/lab/altitude/labels.h"
 #include "whimbrel/lab/altitude/viewpoints.h"
 #include "whimbrel/lab/worlds.h"
-#include "whimbrel/skills/altitude/levelling.h"
 #include "whimbrel/skills/altitude/options.h"
+#include "whimbrel/skills/levelling.h"
 #include "whimbrel/world/generate/blocks.h"
 
 namespace whimbrel::altitude {

@@ -5,7 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "whimbrel/lab/flight_plots.h"
-#include "whimbrel/skills/altitude/levelling.h"
+#include "whimbrel/skills/levelling.h"
 
 namespace whimbrel::altitude {
 namespace {

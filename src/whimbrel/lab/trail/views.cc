@@ -7,7 +7,7 @@
 #include "whimbrel/core/image.h"
 #include "whimbrel/lab/altitude/labels.h"
 #include "whimbrel/lab/collection.h"
-#include "whimbrel/skills/altitude/levelling.h"
+#include "whimbrel/skills/levelling.h"
 #include "whimbrel/skills/trail/options.h"
 #include "whimbrel/world/generate/blocks.h"
 
@@ -133,7 +133,7 @@ Sample Photographer::shoot(const Shooting& shooting, const Stand& stand, const c
     // The vehicle's estimate of its tilt is a little off.
     const Vec2 error_rad{random.normal(0, radians(0.7)), random.normal(0, radians(0.7))};
     q_LC = from_roll_pitch_yaw(error_rad.x(), error_rad.y(), 0) * tilt_from_view(X_WC.rotation);
-    sample.rgb = altitude::level_image(sample.rgb, shooting.lens.horizontal_fov_rad, q_LC);
+    sample.rgb = level_image(sample.rgb, shooting.lens.horizontal_fov_rad, q_LC);
   }
   sample.rgb = resize_area(sample.rgb, shooting.size);
   if (!shooting.depth_grid.empty()) {

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <opencv2/core.hpp>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/skills/altitude/law.h"
-#include "whimbrel/skills/altitude/levelling.h"
-#include "whimbrel/skills/altitude/route.h"
+#include "whimbrel/skills/levelling.h"
+#include "whimbrel/skills/route.h"
 
 namespace whimbrel {
 namespace altitude {
@@ -46,9 +45,7 @@ class AltitudeSkill : public Skill {
 
   Decision decide(const Observation& observation) override {
     if (!X_WR_) X_WR_ = route_frame(observation.estimate->X_WB, target_W_);
-    if (!look(*observation.frame)) {
-      return {.state = Decision::State::kGaveUp, .status = "the model's output is not a number"};
-    }
+    look(*observation.frame);
     const Move move = law_->move(sight_, situation(observation));
     Decision decision{VelocityCommand{X_WR_->rotation * move.velocity_R,
                                       wrap_angle(yaw_of(X_WR_->rotation) + move.yaw_rad)},
@@ -60,7 +57,7 @@ class AltitudeSkill : public Skill {
   }
 
  private:
-  bool look(const Frame& frame) {
+  void look(const Frame& frame) {
     sight_.is_new = frame.time_s != frame_time_s_;
     if (sight_.is_new) {
       frame_time_s_ = frame.time_s;
@@ -75,12 +72,6 @@ class AltitudeSkill : public Skill {
       sight_.lens = frame.lens;
       sight_.X_RC = X_WR_->inverse() * frame.X_WC * Pose{.rotation = sight_.q_CS.conjugate()};
     }
-    bool finite = std::isfinite(sight_.obstacle);
-    for (const auto& [name, channels] : sight_.prediction.maps) {
-      finite =
-          finite && std::ranges::all_of(channels, [](const cv::Mat& grid) { return cv::checkRange(grid); });
-    }
-    return finite;
   }
 
   Situation situation(const Observation& observation) const {

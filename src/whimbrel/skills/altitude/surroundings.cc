@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "whimbrel/skills/altitude/levelling.h"
+#include "whimbrel/skills/levelling.h"
 
 namespace whimbrel::altitude {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "whimbrel/skills/altitude/route.h"
+#include "whimbrel/skills/route.h"
 
 namespace whimbrel::avoid {
 namespace {
@@ -16,7 +16,7 @@ constexpr double kLeastAbove_m = 0.45;
 
 Corridor::Corridor(const Observation& first, const Goal& goal, const Options& options)
     : options_(options),
-      X_WR_(altitude::route_frame(first.estimate->X_WB, goal.target_W)),
+      X_WR_(route_frame(first.estimate->X_WB, goal.target_W)),
       start_R_(X_WR_.inverse() * first.estimate->X_WB.position),
       target_m_(goal.target_height_m) {
   if (start_R_.z() < 0.3) floor_m_ = start_R_.z() - options.launch_height_m;

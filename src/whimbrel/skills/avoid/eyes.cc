@@ -1,11 +1,11 @@
 #include "whimbrel/skills/avoid/eyes.h"
 
 #include <algorithm>
-#include <opencv2/core.hpp>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/skills/avoid/random_boxes.h"
+#include "whimbrel/skills/contrast.h"
 
 namespace whimbrel::avoid {
 namespace {
@@ -13,14 +13,6 @@ namespace {
 constexpr double kUsualFov_rad = kPi / 2;
 constexpr int kLooksPerChoice = 3;
 constexpr size_t kMostDetections = 60;
-
-// Shrinking it first averages the sensor's noise away.
-bool shows_nothing(const cv::Mat& rgb) {
-  cv::Scalar mean;
-  cv::Scalar deviation;
-  cv::meanStdDev(resize_area(rgb, {16, 12}), mean, deviation);
-  return std::max({deviation[0], deviation[1], deviation[2]}) < 1.5;
-}
 
 bool is_detector(const Model& model) { return model.info().kind == ModelInfo::Kind::kDetector; }
 
@@ -90,13 +82,20 @@ const Model& Eyes::chosen() const {
 }
 
 std::optional<std::vector<Detection>> Eyes::look(const cv::Mat& rgb) {
-  if (shows_nothing(rgb)) return std::nullopt;
+  // The whole frame is read only once.
+  const cv::Mat small = is_detector(general_) ? resize_area(rgb, general_.info().input_size) : rgb;
+  if (contrast_of(small, {16, 12}).maxCoeff() < 1.5) return std::nullopt;
   if (classifier_ && looks_++ % kLooksPerChoice == 0)
     environment_ = classifier_->info().classes[choice_.update(classifier_->predict(rgb).probabilities)];
   const Model& model = chosen();
+  const cv::Mat& seen = model.info().input_size == small.size() ? small : rgb;
   std::vector<Detection> found = is_detector(model)
-                                     ? model.detect(rgb, static_cast<float>(options_.min_score))
-                                     : detect_by_random_boxes(model, rgb, random_);
+                                     ? model.detect(seen, static_cast<float>(options_.min_score))
+                                     : detect_by_random_boxes(model, seen, random_);
+  for (Detection& detection : found) {
+    detection.box = detection.box.scaled(static_cast<float>(rgb.cols) / static_cast<float>(seen.cols),
+                                         static_cast<float>(rgb.rows) / static_cast<float>(seen.rows));
+  }
   std::erase_if(found, [&](const Detection& detection) {
     const auto is_its_class = [&](const std::string& name) {
       return model.info().find_class(name) == detection.label;

@@ -10,12 +10,12 @@ constexpr double kAhead_m = 8;
 constexpr double kBehind_m = 2;
 constexpr double kAboveAndBelow_m = 2;
 constexpr double kHalfHeight_m = 0.15;  // The vehicle's, when tilted.
-constexpr double kTouching_m = 0.2;     // A smaller gap may be none, given drift and gusts.
-constexpr double kCorners = 1.15;       // A box's corners stand out of its oval.
+constexpr float kTouching_m = 0.2F;     // A smaller gap may be none, given drift and gusts.
+constexpr float kCorners = 1.15F;       // A box's corners stand out of its oval.
 constexpr double kFurniture_m = 0.3;    // A table is wider than the box on it.
 
 // The closeness anywhere over an object. One that was missed may stand on it, so round is better than over.
-constexpr double kUnseenAbove = 0.25;
+constexpr float kUnseenAbove = 0.25F;
 
 Eigen::AlignedBox3d window(const Eigen::AlignedBox3d& corridor_R, const Vec3& p_R) {
   // Nodes stay where they are as the vehicle moves, so that its choices do not flicker.
@@ -25,16 +25,26 @@ Eigen::AlignedBox3d window(const Eigen::AlignedBox3d& corridor_R, const Vec3& p_
       {node_R - Vec3(kBehind_m, 1e3, kAboveAndBelow_m), node_R + Vec3(kAhead_m, 1e3, kAboveAndBelow_m)});
 }
 
-double gap_m(double aside_m, double above_m) {
-  return aside_m > 0 && above_m > 0 ? std::sqrt(aside_m * aside_m + above_m * above_m)
-                                    : std::max(aside_m, above_m);
+using Lanes = Grid::Lanes;
+
+Eigen::Map<Lanes> lanes_at(std::vector<float>& values, size_t node) { return Lanes::Map(&values[node]); }
+
+// Of the nodes from `y` on.
+Lanes offsets_m(const Grid& grid, int y, double from_m) {
+  return static_cast<float>(grid.at(1, y) - from_m) + static_cast<float>(grid.step_m.y()) * Lanes(0, 1, 2, 3);
 }
 
-double touch_at(double gap_m) { return std::clamp(1 - gap_m / kTouching_m, 0.0, 1.0); }
+EIGEN_ALWAYS_INLINE Lanes gap_m(const Lanes& aside_m, double above_m) {
+  const auto above = static_cast<float>(above_m);
+  return above > 0 ? Lanes((aside_m.max(0.F).square() + above * above).sqrt()) : Lanes(aside_m.max(above));
+}
 
-double closeness_at(double gap_m, double clearance_m) {
-  const double share = std::max(0.0, 1 - gap_m / clearance_m);
-  return share * share;
+EIGEN_ALWAYS_INLINE Lanes touch_at(const Lanes& gap_m) {
+  return (1 - gap_m * (1 / kTouching_m)).max(0.F).min(1.F);
+}
+
+EIGEN_ALWAYS_INLINE Lanes closeness_at(const Lanes& gap_m, float per_clearance_m) {
+  return (1 - gap_m * per_clearance_m).max(0.F).square();
 }
 
 bool stands_on_furniture(const Track& track, const std::vector<Track>& tracks, double floor_m) {
@@ -56,29 +66,40 @@ Hazards::Hazards(const Eigen::AlignedBox3d& corridor_R, const Vec3& p_R, const O
       touch_(grid_.size()),
       closeness_(grid_.size()) {}
 
-void Hazards::add_solid(const Solid& solid, double chance, double skirt_m, std::vector<float>& touch,
-                        std::vector<float>& closeness) const {
+std::pair<int, int> Hazards::add_solid(const Solid& solid, double chance, double skirt_m,
+                                       std::vector<float>& touch, std::vector<float>& closeness) const {
   const double outer_m =
       kCorners * (solid.radius_m + solid.stretch_m.norm()) + skirt_m + radius_m_ + clearance_m_;
   const auto [first_x, end_x] = grid_.between(0, solid.centre_R.x() - outer_m, solid.centre_R.x() + outer_m);
   const auto [first_y, end_y] = grid_.between(1, solid.centre_R.y() - outer_m, solid.centre_R.y() + outer_m);
+  const auto share = static_cast<float>(chance);
+  const auto skirt = static_cast<float>(skirt_m);
+  const auto per_clearance_m = static_cast<float>(1 / clearance_m_);
+  const auto least_m = static_cast<float>(kCorners * solid.radius_m + radius_m_);
+  const Eigen::Vector2f stretch_m = kCorners * solid.stretch_m.cast<float>();
   for (int x = first_x; x < end_x; ++x) {
-    for (int y = first_y; y < end_y; ++y) {
-      const Vec2 offset_R = Vec2(grid_.at(0, x), grid_.at(1, y)) - solid.centre_R;
-      const double aside_m = offset_R.norm() - kCorners * solid.reach_m(offset_R.normalized()) - radius_m_;
-      if (aside_m > clearance_m_ + skirt_m) continue;
-      const double overhead = kUnseenAbove * closeness_at(std::max(aside_m, 0.0), clearance_m_);
+    const auto ahead_m = static_cast<float>(grid_.at(0, x) - solid.centre_R.x());
+    for (int y = first_y / Grid::kLanes * Grid::kLanes; y < end_y; y += Grid::kLanes) {
+      const Lanes left_m = offsets_m(grid_, y, solid.centre_R.y());
+      const Lanes squared = (left_m.square() + ahead_m * ahead_m).max(1e-9F);
+      const Lanes stretched_m =  // As in `Solid::reach_m`.
+          (stretch_m.x() * (ahead_m * ahead_m - left_m.square()) + 2 * stretch_m.y() * ahead_m * left_m) /
+          squared;
+      const Lanes aside_m = squared.sqrt() - least_m - stretched_m;
+      if (aside_m.minCoeff() > clearance_m_ + skirt_m) continue;
+      const Lanes overhead = kUnseenAbove * closeness_at(aside_m.max(0.F), per_clearance_m);
       for (int z = 0; z < grid_.count.z(); ++z) {
         const double under_m = grid_.at(2, z) - kHalfHeight_m;
-        double least_m = gap_m(aside_m, under_m - solid.top_m);
-        if (skirt_m > 0) least_m = std::min(least_m, gap_m(aside_m - skirt_m, under_m - solid.bottom_m));
+        Lanes free_m = gap_m(aside_m, under_m - solid.top_m);
+        if (skirt > 0) free_m = free_m.min(gap_m(aside_m - skirt, under_m - solid.bottom_m));
         const int node = grid_.index(x, y, z);
-        touch[node] += static_cast<float>(chance * touch_at(least_m));
-        const double own = closeness_at(least_m, clearance_m_);
-        closeness[node] += static_cast<float>(chance * (own + overhead * std::max(0.0, 1 - own)));
+        const Lanes own = closeness_at(free_m, per_clearance_m);
+        lanes_at(touch, node) += share * touch_at(free_m);
+        lanes_at(closeness, node) += share * (own + overhead * (1 - own).max(0.F));
       }
     }
   }
+  return {first_x, end_x};
 }
 
 void Hazards::add_tracks(const std::vector<Track>& tracks, double floor_m) {
@@ -88,18 +109,27 @@ void Hazards::add_tracks(const std::vector<Track>& tracks, double floor_m) {
     if (track.belief() == 0) continue;
     const double skirt_m = stands_on_furniture(track, tracks, floor_m) ? kFurniture_m : 0;
     const Vec2 seen_from_R = track.views.back().camera.X_RC.position.head<2>();
+    int first_x = grid_.count.x();
+    int end_x = 0;
     for (auto [solid, chance] : track.placement.guesses) {
       // An outline says little of how far back the object goes.
       solid.centre_R += 0.3 * solid.radius_m * (solid.centre_R - seen_from_R).normalized();
       if (!track.placement.top_seen) solid.top_m += 0.5;
-      add_solid(solid, chance * track.belief(), skirt_m, touch, closeness);
+      const auto [first, end] = add_solid(solid, chance * track.belief(), skirt_m, touch, closeness);
+      first_x = std::min(first_x, first);
+      end_x = std::max(end_x, end);
     }
     // The boxes of a stack err alike, so their chances must not add up.
-    for (size_t node = 0; node < touch.size(); ++node) {
-      touch_[node] = std::max(touch_[node], std::exchange(touch[node], 0));
-      closeness_[node] = std::max(closeness_[node], std::exchange(closeness[node], 0));
+    for (int node = grid_.index(first_x, 0, 0); node < grid_.index(end_x, 0, 0); node += Grid::kLanes) {
+      raise(node, lanes_at(touch, node), lanes_at(closeness, node));
+      lanes_at(touch, node) = lanes_at(closeness, node) = 0;
     }
   }
+}
+
+void Hazards::raise(size_t node, const Lanes& touch, const Lanes& closeness) {
+  lanes_at(touch_, node) = lanes_at(touch_, node).max(touch);
+  lanes_at(closeness_, node) = lanes_at(closeness_, node).max(closeness);
 }
 
 void Hazards::add_points(const std::vector<Vec3>& points_R) {
@@ -111,21 +141,20 @@ void Hazards::add_points(const std::vector<Vec3>& points_R) {
     const auto [first_y, end_y] = grid_.between(1, point_R.y() - aside_m, point_R.y() + aside_m);
     const auto [first_z, end_z] = grid_.between(2, point_R.z() - above_m, point_R.z() + above_m);
     for (int x = first_x; x < end_x && first_z < end_z; ++x) {
-      for (int y = first_y; y < end_y; ++y) {
-        const double level_m = (Vec2(grid_.at(0, x), grid_.at(1, y)) - point_R.head<2>()).norm() - radius_m_;
+      const auto ahead_m = static_cast<float>(grid_.at(0, x) - point_R.x());
+      for (int y = first_y / Grid::kLanes * Grid::kLanes; y < end_y; y += Grid::kLanes) {
+        const Lanes level_m = (offsets_m(grid_, y, point_R.y()).square() + ahead_m * ahead_m).sqrt() -
+                              static_cast<float>(radius_m_);
         for (int z = first_z; z < end_z; ++z) {
-          float& least_m = gaps_m[grid_.index(x, y, z)];
-          if (level_m >= least_m) continue;
-          least_m = std::min(least_m, static_cast<float>(gap_m(
-                                          level_m, std::abs(grid_.at(2, z) - point_R.z()) - kHalfHeight_m)));
+          Eigen::Map<Lanes> least_m = lanes_at(gaps_m, grid_.index(x, y, z));
+          least_m = least_m.min(gap_m(level_m, std::abs(grid_.at(2, z) - point_R.z()) - kHalfHeight_m));
         }
       }
     }
   }
-  for (size_t node = 0; node < gaps_m.size(); ++node) {
-    touch_[node] = std::max(touch_[node], static_cast<float>(touch_at(gaps_m[node])));
-    closeness_[node] =
-        std::max(closeness_[node], static_cast<float>(closeness_at(gaps_m[node], clearance_m_)));
+  for (size_t node = 0; node < gaps_m.size(); node += Grid::kLanes) {
+    const Lanes least_m = lanes_at(gaps_m, node);
+    raise(node, touch_at(least_m), closeness_at(least_m, static_cast<float>(1 / clearance_m_)));
   }
 }
 

@@ -26,8 +26,10 @@ class Hazards {
   const std::vector<float>& closeness() const { return closeness_; }
 
  private:
-  void add_solid(const Solid& solid, double chance, double skirt_m, std::vector<float>& touch,
-                 std::vector<float>& closeness) const;
+  // Returns the nodes along x that it may have changed, as `Grid::between` does.
+  std::pair<int, int> add_solid(const Solid& solid, double chance, double skirt_m, std::vector<float>& touch,
+                                std::vector<float>& closeness) const;
+  void raise(size_t node, const Grid::Lanes& touch, const Grid::Lanes& closeness);
 
   Grid grid_;
   double radius_m_;

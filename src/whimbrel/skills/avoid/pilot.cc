@@ -91,6 +91,17 @@ Decision Pilot::command(const Vec3& wanted_R, double now_s, std::string status) 
           .status = std::move(status)};
 }
 
+Decision Pilot::look_again(const SecondLook::Step& step, const Steering& steering, const Vec3& p_R,
+                           double now_s) {
+  const Vec3 leg_R = step.go_to_R.value_or(corridor_.target_R()) - p_R;
+  if (leg_R.head<2>().norm() > 0.1) yaw_rad_ = yaw_towards(leg_R.head<2>());
+  if (!step.go_to_R) return command(Vec3::Zero(), now_s, "looking again");
+  const Vec3 direction_R = leg_R.normalized();
+  const double most_m_s = std::min(cruise_m_s_, kUnseenClimb_m_s) * share_in_view(direction_R);
+  const double speed_m_s = std::min(most_m_s, steering.safe_speed_m_s(p_R, direction_R, 1, cruise_m_s_));
+  return command(speed_m_s * direction_R, now_s, "going back to look again");
+}
+
 Decision Pilot::steer(const Observation& observation) {
   const double now_s = observation.time_s;
   corridor_.update(observation);
@@ -108,8 +119,11 @@ Decision Pilot::steer(const Observation& observation) {
     return {.state = Decision::State::kArrived, .status = "arrived"};
   if (now_s - seen_s_ > kBlindGiveUp_s)
     return {.state = Decision::State::kGaveUp, .status = "the camera shows nothing"};
-  if (stalled_s > kPatience_s + 2 * options_.lane_m / std::min(cruise_m_s_, 1.0))
+  if (stalled_s > kPatience_s + 2 * options_.lane_m / std::min(cruise_m_s_, 1.0) &&
+      !second_look_.begin(p_R, now_s))
     return {.state = Decision::State::kGaveUp, .status = "no way past within the corridor"};
+  const std::optional<SecondLook::Step> again = second_look_.follow(p_R, now_s);
+  if (again) progress_s_ = now_s;
   if (frames_seen_ < kFirstLooks || now_s - seen_s_ > kBlindStop_s)
     return command(Vec3::Zero(), now_s, "looking");
 
@@ -117,6 +131,7 @@ Decision Pilot::steer(const Observation& observation) {
   hazards.add_tracks(tracker_.tracks(), corridor_.floor_m());
   hazards.add_points(surfaces_.points_R());
   const Steering steering(hazards, corridor_, stalled_s > 3);
+  if (again) return look_again(*again, steering, p_R, now_s);
 
   // A command takes effect from where the vehicle will be by then.
   const Vec3 soon_R = p_R + 0.15 * measured_R;

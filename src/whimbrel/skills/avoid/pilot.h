@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "whimbrel/skills/avoid/corridor.h"
+#include "whimbrel/skills/avoid/second_look.h"
 #include "whimbrel/skills/avoid/steering.h"
 #include "whimbrel/skills/avoid/surfaces.h"
 #include "whimbrel/skills/avoid/tracker.h"
@@ -28,6 +29,7 @@ class Pilot {
 
  private:
   double share_in_view(const Vec3& direction_R) const;
+  Decision look_again(const SecondLook::Step& step, const Steering& steering, const Vec3& p_R, double now_s);
   Decision command(const Vec3& wanted_R, double now_s, std::string status);
 
   Options options_;
@@ -35,6 +37,7 @@ class Pilot {
   Corridor corridor_;
   Tracker tracker_;
   Surfaces surfaces_;
+  SecondLook second_look_;
   std::optional<Camera> camera_;
   int frames_seen_ = 0;
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <queue>
+#include <utility>
 
 namespace whimbrel::avoid {
 namespace {
@@ -18,18 +18,12 @@ constexpr double kSample_m = 0.125;
 // Wherever the target is out of the grid, the path goes on in a straight line.
 constexpr double kSidewaysLater = 0.3;
 
-constexpr std::array<std::array<int, 3>, 12> kNeighbours = {{{-1, 0, 0},
-                                                             {1, 0, 0},
-                                                             {0, -1, 0},
-                                                             {0, 1, 0},
-                                                             {0, 0, -1},
-                                                             {0, 0, 1},
-                                                             {-1, -1, 0},
-                                                             {-1, 1, 0},
-                                                             {1, -1, 0},
-                                                             {1, 1, 0},
-                                                             {-1, 0, -1},
-                                                             {-1, 0, 1}}};
+constexpr float kNoWay = std::numeric_limits<float>::infinity();
+
+// The steps by which a cost spreads.
+constexpr std::array<std::array<int, 3>, 8> kIntoSlab = {
+    {{-1, 0, 0}, {1, 0, 0}, {-1, -1, 0}, {-1, 1, 0}, {1, -1, 0}, {1, 1, 0}, {-1, 0, -1}, {-1, 0, 1}}};
+constexpr std::array<std::array<int, 3>, 4> kWithinSlab = {{{0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}}};
 
 }  // namespace
 
@@ -42,8 +36,8 @@ Steering::Steering(const Hazards& hazards, const Corridor& corridor, bool stuck)
     : hazards_(hazards),
       grid_(hazards.grid()),
       target_R_(corridor.target_R()),
-      cost_per_m_(grid_.size()),
-      cost_to_go_(grid_.size(), std::numeric_limits<float>::max()) {
+      cost_per_m_(grid_.size(), kNoWay),
+      cost_to_go_(grid_.size(), kNoWay) {
   for (int x = 0; x < grid_.count.x(); ++x) {
     const double cruise_m = corridor.cruise_m(grid_.at(0, x));
     for (int y = 0; y < grid_.count.y(); ++y) {
@@ -60,13 +54,26 @@ Steering::Steering(const Hazards& hazards, const Corridor& corridor, bool stuck)
   spread_from_target(corridor);
 }
 
-// Dijkstra's algorithm.
-void Steering::spread_from_target(const Corridor& corridor) {
-  using Entry = std::pair<float, int>;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open;
-  const auto offer = [&](int node, float cost) {
-    if (cost < cost_to_go_[node]) open.emplace(cost_to_go_[node] = cost, node);
+bool Steering::relax(int x, std::span<const std::array<int, 3>> steps) {
+  const int first = grid_.index(x, 0, 0);
+  const auto slab_of = [&](std::vector<float>& values, int from) {
+    return Eigen::ArrayXf::Map(&values[from], grid_.slab - grid_.row);
   };
+  least_ = slab_of(cost_to_go_, first);
+  for (const auto& [ahead, left, up] : steps) {
+    const int from = grid_.index(x - ahead, -left, -up);
+    const auto half_m =
+        static_cast<float>((grid_.step_m * Eigen::Array3d(ahead, left, up)).matrix().norm() / 2);
+    least_ = least_.min(slab_of(cost_to_go_, from) +
+                        half_m * (slab_of(cost_per_m_, from) + slab_of(cost_per_m_, first)));
+  }
+  const bool lowered = (least_ < slab_of(cost_to_go_, first)).any();
+  slab_of(cost_to_go_, first) = least_;
+  return lowered;
+}
+
+// Bellman and Ford's algorithm, a slab of one x at a time. Paths seldom turn back, so few are visited often.
+void Steering::spread_from_target(const Corridor& corridor) {
   const Vec3 end_R = grid_.clamped(target_R_);
   const bool target_beyond = end_R.x() < target_R_.x();
   const auto [first_x, end_x] = grid_.between(0, end_R.x() - 0.2, end_R.x() + 0.2);
@@ -76,25 +83,21 @@ void Steering::spread_from_target(const Corridor& corridor) {
         const Vec3 node_R(grid_.at(0, x), grid_.at(1, y), grid_.at(2, z));
         const double left_m = (node_R - Vec3(end_R.x(), 0, corridor.cruise_m(end_R.x()))).norm();
         if (target_beyond || (node_R - end_R).norm() < 0.3)
-          offer(grid_.index(x, y, z), static_cast<float>(target_beyond ? kSidewaysLater * left_m : left_m));
+          cost_to_go_[grid_.index(x, y, z)] =
+              static_cast<float>(target_beyond ? kSidewaysLater * left_m : left_m);
       }
     }
   }
-  std::array<float, kNeighbours.size()> lengths_m{};
-  std::ranges::transform(kNeighbours, lengths_m.begin(), [&](const auto& step) {
-    return static_cast<float>((grid_.step_m * Eigen::Array3d(step[0], step[1], step[2])).matrix().norm());
-  });
-  while (!open.empty()) {
-    const auto [cost, node] = open.top();
-    open.pop();
-    if (cost > cost_to_go_[node]) continue;
-    const int column = node / grid_.count.z();
-    const Eigen::Array3i here(column / grid_.count.y(), column % grid_.count.y(), node % grid_.count.z());
-    for (size_t i = 0; i < kNeighbours.size(); ++i) {
-      const Eigen::Array3i there = here + Eigen::Array3i(kNeighbours[i].data());
-      if ((there < 0).any() || (there >= grid_.count).any()) continue;
-      const int next = grid_.index(there.x(), there.y(), there.z());
-      offer(next, cost + lengths_m[i] * (cost_per_m_[node] + cost_per_m_[next]) / 2);
+  std::vector<uint8_t> due(grid_.count.x(), 1);
+  for (int x = grid_.count.x() - 1; x >= 0; --x) {
+    if (std::exchange(due[x], 0) == 0) continue;
+    bool changed = relax(x, kIntoSlab);
+    while (relax(x, kWithinSlab)) changed = true;
+    if (!changed) continue;
+    if (x > 0) due[x - 1] = 1;
+    if (x + 1 < grid_.count.x()) {
+      due[x + 1] = 1;
+      x += 2;
     }
   }
 }

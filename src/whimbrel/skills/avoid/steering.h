@@ -26,6 +26,8 @@ class Steering {
 
  private:
   void spread_from_target(const Corridor& corridor);
+  // Lowers the costs at one x to what these steps give, and says whether any fell.
+  bool relax(int x, std::span<const std::array<int, 3>> steps);
   double leg_cost(const Vec3& from_R, const Vec3& to_R) const;
 
   const Hazards& hazards_;
@@ -33,6 +35,7 @@ class Steering {
   Vec3 target_R_;
   std::vector<float> cost_per_m_;
   std::vector<float> cost_to_go_;
+  Eigen::ArrayXf least_;  // Room for `relax` to work in.
 };
 
 }  // namespace whimbrel::avoid

@@ -7,7 +7,8 @@
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/infer/model.h"
-#include "whimbrel/skills/altitude/levelling.h"
+#include "whimbrel/skills/contrast.h"
+#include "whimbrel/skills/levelling.h"
 #include "whimbrel/skills/trail/pilot.h"
 
 namespace whimbrel {
@@ -32,21 +33,12 @@ std::array<size_t, kValueCount> find_values(const Model& model) {
   return places;
 }
 
-// A network gives an answer even for a covered lens.
-bool shows_nothing(const cv::Mat& rgb) {
-  cv::Scalar mean;
-  cv::Scalar deviation;
-  cv::meanStdDev(resize_area(rgb, {12, 8}), mean, deviation);
-  return cv::norm(deviation) < 2;
-}
-
 // The nearest depth in the cells around the point that the vehicle is heading for.
 double clear_ahead_m(const cv::Mat& log_depth, const Pinhole& lens, double pitch_rad) {
   const double horizon = 0.5 - lens.focal_px() * std::tan(pitch_rad) / lens.height;
   const int row = std::clamp(static_cast<int>(std::lround(horizon * log_depth.rows)), 1, log_depth.rows - 1);
-  double nearest = 0;
-  cv::minMaxLoc(log_depth(cv::Rect((log_depth.cols - 1) / 2, row - 1, 2 - log_depth.cols % 2, 2)), &nearest);
-  return std::exp(nearest);
+  const cv::Mat1f cells = log_depth(cv::Rect((log_depth.cols - 1) / 2, row - 1, 2 - log_depth.cols % 2, 2));
+  return std::exp(*std::min_element(cells.begin(), cells.end()));
 }
 
 class TrailSkill : public Skill {
@@ -77,11 +69,7 @@ class TrailSkill : public Skill {
   Decision decide(const Observation& observation) override {
     const bool is_new = std::exchange(frame_time_s_, observation.frame->time_s) != observation.frame->time_s;
     Sight sight;
-    if (is_new) {
-      sight = look(*observation.frame);
-      if (!std::ranges::all_of(sight.values, [](auto& value) { return std::isfinite(value.value_or(0)); }))
-        return {.state = Decision::State::kGaveUp, .status = "the model's output is not a number"};
-    }
+    if (is_new) sight = look(*observation.frame);
     Decision decision = pilot_.decide(observation, is_new ? &sight : nullptr);
     for (size_t i = 0; i < classes_.size(); ++i)
       decision.classes.emplace_back(kClassNames.at(i), shares_.at(i));
@@ -92,9 +80,9 @@ class TrailSkill : public Skill {
   Sight look(const Frame& frame) {
     const Pinhole view = *needs().camera;
     cv::Mat rgb = resize_area(frame.rgb, {view.width, view.height});
-    const bool blank = shows_nothing(rgb);
+    const bool blank = contrast_of(rgb, {12, 8}).norm() < 2;
     if (options_.level_frames)
-      rgb = altitude::level_image(rgb, frame.lens.horizontal_fov_rad, tilt_from_view(frame.X_WC.rotation));
+      rgb = level_image(rgb, frame.lens.horizontal_fov_rad, tilt_from_view(frame.X_WC.rotation));
     const Prediction prediction = model_->predict(rgb);
     for (size_t i = 0; i < classes_.size(); ++i) shares_.at(i) = prediction.probabilities[classes_.at(i)];
 

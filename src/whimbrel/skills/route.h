@@ -2,7 +2,7 @@
 
 #include "whimbrel/core/frames.h"
 
-namespace whimbrel::altitude {
+namespace whimbrel {
 
 // The frame R has its origin at the target, x along the line from the start, y to its left, and the world's
 // z. So x is negative until the vehicle is there.
@@ -12,4 +12,4 @@ inline Pose route_frame(const Pose& X_WB, const Vec2& target_W) {
   return {{target_W.x(), target_W.y(), 0}, from_roll_pitch_yaw(0, 0, yaw_rad)};
 }
 
-}  // namespace whimbrel::altitude
+}  // namespace whimbrel

@@ -7,7 +7,7 @@
 
 #include "whimbrel/core/pinhole.h"
 
-namespace whimbrel::altitude {
+namespace whimbrel {
 
 // The rotation of a camera C in the level camera L.
 Quat tilt_from_level(const Quat& q_WC);
@@ -18,4 +18,4 @@ cv::Mat level_image(const cv::Mat& rgb, double horizontal_fov_rad, const Quat& q
 // For each cell of a grid over the level image, whether the real camera saw its middle.
 cv::Mat_<uint8_t> cells_in_view(const Pinhole& lens, const Quat& q_LC, cv::Size grid);
 
-}  // namespace whimbrel::altitude
+}  // namespace whimbrel
