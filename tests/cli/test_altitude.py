@@ -152,9 +152,10 @@ def test_it_flies_over_gazebos_models(whimbrel, test_data):
     assert [e["outcome"] for e in experiments] == ["reached"] * 3
 
 
-def test_bench_gives_the_three_figures(whimbrel):
+def test_bench_gives_its_figures(whimbrel):
     result = whimbrel.json("bench", "--seconds", 0.01)
-    assert all(result[name] > 0 for name in ["physics_steps_per_s", "camera_frames_per_s", "decision_ms"])
+    names = ["physics_steps_per_s", "whole_steps_per_s", "camera_frames_per_s", "decision_ms"]
+    assert all(result[name] > 0 for name in names)
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,18 @@ constexpr double kTiltS = 3;
 constexpr double kJitterS = 0.1;
 
 // A Gauss-Markov process. Uniform kicks are far cheaper than normal ones, and their sum is as good.
-double wander(double value, double deviation, double share_of_time_constant, Random& random) {
-  const double lost = share_of_time_constant / (1 + 0.5 * share_of_time_constant);
-  return (1 - lost) * value + deviation * std::sqrt(3 * lost * (2 - lost)) * random.uniform(-1, 1);
-}
+struct Wander {
+  explicit Wander(double share_of_time_constant)
+      : lost(share_of_time_constant / (1 + 0.5 * share_of_time_constant)),
+        kick(std::sqrt(3 * lost * (2 - lost))) {}
+
+  void operator()(double& value, double deviation, Random& random) const {
+    value = (1 - lost) * value + deviation * kick * random.uniform(-1, 1);
+  }
+
+  double lost;
+  double kick;
+};
 
 }  // namespace
 
@@ -52,8 +60,9 @@ void Estimator::reckon(double step_s, const BodyState& truth, bool airborne) {
   reckoned_velocity_error_W_.setZero();
   if (!airborne || noise_.distance_share + noise_.creep_m_s + noise_.turn_share + noise_.yaw_creep_rad_s == 0)
     return;
-  for (double& error : scale_errors_) error = wander(error, 1, step_s / kCreepS, reckoning_random_);
-  for (double& creep : creeps_) creep = wander(creep, 1, step_s / kCreepS, reckoning_random_);
+  const Wander wander(step_s / kCreepS);
+  for (double& error : scale_errors_) wander(error, 1, reckoning_random_);
+  for (double& creep : creeps_) wander(creep, 1, reckoning_random_);
   const Vec3& v_W = truth.velocity_W;
   const Vec3 own_W = noise_.distance_share * scale_errors_.head<3>().cwiseProduct(v_W) +
                      noise_.creep_m_s * creeps_.head<3>();
@@ -66,16 +75,18 @@ void Estimator::reckon(double step_s, const BodyState& truth, bool airborne) {
 }
 
 void Estimator::advance(double step_s) {
+  const Wander drift(step_s / kDriftS);
+  const Wander jitter(step_s / kJitterS);
+  const Wander tilt(step_s / kTiltS);
+  const Wander at_once(1);
   for (int axis = 0; axis < 3; ++axis) {
     const bool vertical = axis == 2;
-    const auto move = [&](Vec3& error, double deviation, double time_constant_s) {
-      error[axis] = wander(error[axis], deviation, step_s / time_constant_s, random_);
-    };
-    move(drift_W_, vertical ? noise_.vertical_drift_m : noise_.horizontal_drift_m, kDriftS);
-    move(position_error_W_, noise_.position_m, kJitterS);
-    move(velocity_error_W_, noise_.velocity_m_s, kJitterS);
-    move(rate_error_B_, noise_.rate_rad_s, step_s);
-    move(angle_error_W_, vertical ? noise_.yaw_drift_rad : noise_.tilt_rad, vertical ? kDriftS : kTiltS);
+    drift(drift_W_[axis], vertical ? noise_.vertical_drift_m : noise_.horizontal_drift_m, random_);
+    jitter(position_error_W_[axis], noise_.position_m, random_);
+    jitter(velocity_error_W_[axis], noise_.velocity_m_s, random_);
+    at_once(rate_error_B_[axis], noise_.rate_rad_s, random_);
+    (vertical ? drift : tilt)(angle_error_W_[axis], vertical ? noise_.yaw_drift_rad : noise_.tilt_rad,
+                              random_);
   }
   const Vec3 half = 0.5 * angle_error_W_;
   attitude_error_ = Quat(1, half.x(), half.y(), half.z()).normalized();

@@ -1,7 +1,6 @@
-#include <ctime>
-
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/random.h"
+#include "whimbrel/core/thread_time.h"
 #include "whimbrel/sim/fleet.h"
 
 namespace whimbrel {
@@ -10,12 +9,6 @@ namespace {
 constexpr int kVehicles = 1024;
 constexpr int kStepsPerFlight = 200;
 constexpr double kStepS = 0.005;
-
-double thread_time_s() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-}
 
 Fleet fleet_in_flight() {
   const Airframe iris = load_airframe("iris");

@@ -2,15 +2,17 @@
 #include <tbb/task_arena.h>
 
 #include <chrono>
+#include <numeric>
 
 #include "whimbrel/cli/commands/view_options.h"
 #include "whimbrel/core/error.h"
-#include "whimbrel/infer/model.h"
-#include "whimbrel/lab/evaluation.h"
+#include "whimbrel/lab/benchmarks.h"
 #include "whimbrel/sim/fleet.h"
 
 namespace whimbrel {
 namespace {
+
+constexpr double kStepS = 0.005;  // Of the physics, in a flight and in a take-off.
 
 // Repeats whole rounds of `count` pieces of work, after one round to warm up.
 template <class Round>
@@ -29,18 +31,19 @@ class Bench : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
     view_.declare(arguments);
-    arguments.text("--only", only_, "physics, camera or decision");
+    arguments.text("--only", only_, "physics, step, camera or decision");
     arguments.text("--model", model_, "The model that decides: a file, or a skill's name");
     arguments.number("--seconds", duration_s_, 0.01, 600, "How long each part runs");
   }
 
   Result run() override {
-    const std::vector<std::string> parts = {"physics", "camera", "decision"};
+    const std::vector<std::string> parts = {"physics", "step", "camera", "decision"};
     if (!only_.empty() && std::ranges::find(parts, only_) == parts.end()) {
       throw InputError("--only: '{}' is unknown; {}", only_, suggest(only_, parts));
     }
     const auto wanted = [&](const char* part) { return only_.empty() || only_ == part; };
     if (wanted("physics")) note("physics_steps_per_s", measure_physics_steps_per_s(duration_s_), "one core");
+    if (wanted("step")) time_whole_step();
     if (wanted("camera")) time_camera();
     if (wanted("decision")) time_decision();
     result_.text.pop_back();
@@ -83,27 +86,20 @@ class Bench : public Subcommand {
     note("camera_frames_per_s_one_core", tbb::task_arena(1).execute(frames_per_s), "");
   }
 
-  // Replays the start of a real flight, so that the skill's memory has work to do.
+  void time_whole_step() {
+    note("whole_steps_per_s", measure_batch_speedup(duration_s_) / kStepS,
+         "of 5 ms, with autopilot, wind and sensors: 1,024 take-offs, one core");
+    note("whole_steps_per_s_one_vehicle", measure_one_vehicle_speedup(duration_s_) / kStepS,
+         "the same for one vehicle, with position control and collisions");
+  }
+
   void time_decision() {
-    constexpr size_t kFrames = 60;
-    const std::string skill = Model(model_).info().skill;
-    const SkillMaker make_skill = skill_maker(skill, model_, {});
-    Needs needs = make_skill({})->needs();
-    needs.camera->height = 640 * needs.camera->height / needs.camera->width;
-    needs.camera->width = 640;
-    const Scenario scenario = find_lab(skill).scenario({.seed = view_.seed}, needs);
-    std::vector<Observation> flight;
-    fly_trial(scenario, make_skill(scenario.goal),
-              {.land_at_end = false,
-               .should_stop = [&] { return flight.size() >= kFrames; },
-               .on_decision = [&](const Observation& observation,
-                                  const Decision&) { flight.push_back(observation); }});
-    const double decisions_per_s = per_second(duration_s_, flight.size(), [&] {
-      const std::shared_ptr<Skill> pilot = make_skill(scenario.goal);
-      for (const Observation& observation : flight) pilot->decide(observation);
-    });
-    note("decision_ms", 1000 / decisions_per_s,
-         fmt::format("from a {}x{} frame to a command, one core", needs.camera->width, needs.camera->height));
+    const std::vector<double> times_s =
+        measure_decisions_s(model_, {640, 480}, {.seed = view_.seed}, duration_s_);
+    note("decision_ms",
+         1e3 * std::reduce(times_s.begin(), times_s.end()) / static_cast<double>(times_s.size()),
+         fmt::format("from a 640x480 frame to a command, one core: the mean of {}", times_s.size()));
+    note("decision_ms_p95", 1e3 * times_s[times_s.size() * 95 / 100], "their 95th percentile");
   }
 
   ViewOptions view_{.size = "200x200"};
