@@ -1,4 +1,5 @@
 #include "whimbrel/cli/commands/onboard/foreign_options.h"
+#include "whimbrel/cli/commands/onboard/predict_inputs.h"
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
@@ -34,8 +35,8 @@ std::string as_text(const std::string& model, const Score& score) {
     int seen = 0;
     for (const int count : score.confusion[truth]) seen += count;
     if (seen > 0)
-      text +=
-          fmt::format("\n  {}: {} of {} right", score.classes[truth], score.confusion[truth][truth], seen);
+      text += fmt::format("\n  {}: {} of {} right", printable(score.classes[truth]),
+                          score.confusion[truth][truth], seen);
   }
   return text;
 }
@@ -60,7 +61,7 @@ void compare(const std::string& model, const Score& score, const Score& first, n
 class ScoreModels : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
-    arguments.texts("model", models_, "ONNX files, or skills' names for their shipped models");
+    arguments.texts("MODEL", models_, "ONNX files, or skills' names for their shipped models");
     arguments.path("--data", data_,
                    "Class folders, or images with boxes; if they are split, the test split is used");
     arguments.text("--split", split_, "train, val, test or all");
@@ -68,7 +69,7 @@ class ScoreModels : public Subcommand {
     foreign_.declare(arguments);
     arguments.number("--threshold", threshold_, 0, 1,
                      "The least score that counts in a detector's precision and recall");
-    arguments.require("model");
+    arguments.require("MODEL");
     arguments.require("--data");
   }
 

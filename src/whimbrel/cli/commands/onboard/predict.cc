@@ -1,21 +1,20 @@
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <numeric>
-#include <opencv2/imgproc.hpp>
 
+#include "whimbrel/cli/commands/onboard/foreign_options.h"
 #include "whimbrel/cli/commands/onboard/predict_boxes.h"
 #include "whimbrel/cli/commands/onboard/predict_inputs.h"
 #include "whimbrel/cli/subcommand.h"
 #include "whimbrel/core/error.h"
-#include "whimbrel/core/image.h"
-
-#include "whimbrel/cli/commands/onboard/foreign_options.h"
 
 namespace whimbrel {
 namespace {
 
 struct Answer {
   fs::path file;
-  std::optional<int> frame;
+  std::optional<size_t> frame;
   std::vector<float> probabilities;
 };
 
@@ -27,11 +26,12 @@ std::vector<Answer> classify(const Classifier& model, const std::vector<PredictI
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!of_images[i].empty()) answers.push_back({inputs[i].file, std::nullopt, of_images[i]});
     if (!inputs[i].is_video) continue;
-    int frame = 0;
-    look_at_video(inputs[i], [&](const cv::Mat& bgr, double) {
-      cv::Mat rgb;
-      cv::cvtColor(bgr, rgb, cv::COLOR_BGR2RGB);
-      answers.push_back({inputs[i].file, frame++, model.predict(rgb).probabilities});
+    look_at_video(inputs[i], [&](const Clip& clip) {
+      const size_t first = answers.size();
+      answers.resize(first + clip.rgb.size());
+      tbb::parallel_for(size_t{0}, clip.rgb.size(), [&](size_t k) {
+        answers[first + k] = {inputs[i].file, clip.first_frame + k, model.predict(clip.rgb[k]).probabilities};
+      });
     });
   }
   return answers;
@@ -52,11 +52,11 @@ std::vector<size_t> classes_to_print(const std::vector<float>& probabilities) {
 class Predict : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
-    arguments.text("model", model_, "An ONNX file, or a skill's name for its shipped model");
-    arguments.texts("input", inputs_, "Images, folders of images, videos or ROS bags");
+    arguments.text("MODEL", model_, "An ONNX file, or a skill's name for its shipped model");
+    arguments.texts("INPUT", inputs_, "Images, folders of images, videos or ROS bags");
     arguments.text("--topic", boxes_.topic, "The topic of a bag's images, if it has several");
-    arguments.require("model");
-    arguments.require("input");
+    arguments.require("MODEL");
+    arguments.require("INPUT");
     arguments.number("--threshold", threshold_, 0, 1,
                      "Name no class unless it is at least this probable; for a detector, 0.25 by default");
     arguments.integer("--decimals", boxes_.decimals, 0, 9,
@@ -86,19 +86,19 @@ class Predict : public Subcommand {
       const int best = Prediction{answer.probabilities}.best_class();
       const bool sure = answer.probabilities[best] >= threshold_.value_or(0);
       nlohmann::ordered_json item = {{"file", answer.file.string()}};
-      result.text += (result.text.empty() ? "" : "\n") + answer.file.string();
+      result.text += (result.text.empty() ? "" : "\n") + printable(answer.file);
       if (answer.frame) {
         item["frame"] = *answer.frame;
         result.text += fmt::format(" frame {}", *answer.frame);
       }
       item["class"] = sure ? nlohmann::ordered_json(info.classes[best]) : nullptr;
-      result.text += ": " + (sure ? info.classes[best] : "unsure") + " (";
+      result.text += ": " + (sure ? printable(info.classes[best]) : "unsure") + " (";
       for (size_t label = 0; label < info.classes.size(); ++label)
         item["classes"][info.classes[label]] = rounded(answer.probabilities[label], boxes_.decimals);
       for (const size_t label : classes_to_print(answer.probabilities)) {
-        result.text +=
-            fmt::format("{}{} {:.{}f}", result.text.ends_with('(') ? "" : ", ", info.classes[label],
-                        answer.probabilities[label], boxes_.decimals.value_or(kTextDecimals));
+        result.text += fmt::format("{}{} {:.{}f}", result.text.ends_with('(') ? "" : ", ",
+                                   printable(info.classes[label]), answer.probabilities[label],
+                                   boxes_.decimals.value_or(kTextDecimals));
       }
       result.text += ")";
       result.json.push_back(std::move(item));

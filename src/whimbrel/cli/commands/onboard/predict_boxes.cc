@@ -1,5 +1,7 @@
 #include "whimbrel/cli/commands/onboard/predict_boxes.h"
 
+#include <tbb/parallel_for.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/cli/commands/onboard/predict_inputs.h"
@@ -46,7 +48,7 @@ void draw_all(cv::Mat& bgr, const Found& found, const ModelInfo& info) {
 void add(const ModelInfo& info, const fs::path& file, std::optional<size_t> frame, const Found& found,
          std::optional<int> decimals, Result& result) {
   nlohmann::ordered_json item = {{"file", file.string()}};
-  result.text += (result.text.empty() ? "" : "\n") + file.string();
+  result.text += (result.text.empty() ? "" : "\n") + printable(file);
   if (frame) {
     item["frame"] = *frame;
     result.text += fmt::format(" frame {}", *frame);
@@ -57,8 +59,9 @@ void add(const ModelInfo& info, const fs::path& file, std::optional<size_t> fram
     item["boxes"].push_back({{"class", info.classes[label]},
                              {"score", rounded(score, decimals)},
                              {"xyxy", {box.left, box.top, box.right, box.bottom}}});
-    result.text += fmt::format("\n  {} {:.{}f} at {:.0f},{:.0f} to {:.0f},{:.0f}", info.classes[label], score,
-                               decimals.value_or(kTextDecimals), box.left, box.top, box.right, box.bottom);
+    result.text +=
+        fmt::format("\n  {} {:.{}f} at {:.0f},{:.0f} to {:.0f},{:.0f}", printable(info.classes[label]), score,
+                    decimals.value_or(kTextDecimals), box.left, box.top, box.right, box.bottom);
   }
   result.json.push_back(std::move(item));
 }
@@ -74,25 +77,29 @@ Result BoxPrediction::run(const Model& model, const std::vector<std::string>& na
   const std::vector<fs::path> copies =
       out.empty() ? std::vector<fs::path>() : plan_copies(inputs, out, overwrite);
   std::vector<std::vector<Found>> frames(inputs.size());
-  look_at_images(inputs, [&](size_t i, cv::Mat& picture) {
-    frames[i] = {model.detect(picture, threshold)};
-    if (out.empty()) return;
+  // If there are to be copies, it leaves the picture drawn on, and blue first.
+  const auto look = [&](cv::Mat& picture) {
+    Found found = model.detect(picture, threshold);
+    if (out.empty()) return found;
     cv::cvtColor(picture, picture, cv::COLOR_RGB2BGR);
-    draw_all(picture, frames[i].front(), model.info());
-    write_image(copies[i], picture, false);
+    draw_all(picture, found, model.info());
+    return found;
+  };
+  look_at_images(inputs, [&](size_t i, cv::Mat& picture) {
+    frames[i] = {look(picture)};
+    if (!out.empty()) write_image(copies[i], picture, false);
   });
   Result result{.json = nlohmann::ordered_json::array()};
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i].is_video) {
       std::optional<Film> film;
-      cv::Mat rgb;
-      look_at_video(inputs[i], [&](cv::Mat& bgr, double frames_per_s) {
-        cv::cvtColor(bgr, rgb, cv::COLOR_BGR2RGB);
-        frames[i].push_back(model.detect(rgb, threshold));
+      look_at_video(inputs[i], [&](Clip& clip) {
+        frames[i].resize(clip.first_frame + clip.rgb.size());
+        tbb::parallel_for(size_t{0}, clip.rgb.size(),
+                          [&](size_t k) { frames[i][clip.first_frame + k] = look(clip.rgb[k]); });
         if (out.empty()) return;
-        if (!film) film.emplace(copies[i], frames_per_s);
-        draw_all(bgr, frames[i].back(), model.info());
-        film->add(bgr({0, 0, bgr.cols / 2 * 2, bgr.rows / 2 * 2}));
+        if (!film) film.emplace(copies[i], clip.frames_per_s);
+        for (const cv::Mat& bgr : clip.rgb) film->add(bgr({0, 0, bgr.cols / 2 * 2, bgr.rows / 2 * 2}));
       });
       if (film) film->finish();
     }

@@ -12,6 +12,28 @@
 #include "whimbrel/link/camera/bag.h"
 
 namespace whimbrel {
+namespace {
+
+// Each frame has memory of its own.
+void read_frames(const PredictInput& input, const std::function<void(const cv::Mat&, double)>& take) {
+  if (is_bag(input.file)) {
+    return read_bag(input.file, input.topic, [&](cv::Mat& rgb, double /*time_s*/, double frames_per_s) {
+      take(rgb.clone(), frames_per_s);
+    });
+  }
+  // FFmpeg would take a relative name with a colon for an address.
+  cv::VideoCapture video(fs::absolute(input.file).string(), cv::CAP_FFMPEG);
+  cv::Mat bgr;
+  if (!video.read(bgr))
+    throw InputError("{} is neither an image nor a video that can be read", input.file.string());
+  do {
+    cv::Mat rgb;
+    cv::cvtColor(bgr, rgb, cv::COLOR_BGR2RGB);
+    take(rgb, video.get(cv::CAP_PROP_FPS));
+  } while (video.read(bgr));
+}
+
+}  // namespace
 
 std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs, const std::string& topic) {
   if (!topic.empty() && std::ranges::none_of(inputs, is_bag))
@@ -54,22 +76,27 @@ void look_at_images(std::span<const PredictInput> inputs, const std::function<vo
   report_skipped(errors, count);
 }
 
-void look_at_video(const PredictInput& input, const std::function<void(cv::Mat&, double)>& look) {
-  const fs::path& file = input.file;
-  if (is_bag(file)) {
-    return read_bag(file, input.topic, [&](cv::Mat& picture, double /*time_s*/, double frames_per_s) {
-      cv::cvtColor(picture, picture, cv::COLOR_RGB2BGR);
-      look(picture, frames_per_s);
-    });
-  }
-  // FFmpeg would take a relative name with a colon for an address.
-  cv::VideoCapture video(fs::absolute(file).string(), cv::CAP_FFMPEG);
-  cv::Mat bgr;
-  if (!video.read(bgr))
-    throw InputError("{} is neither an image nor a video that can be read", file.string());
-  do {
-    look(bgr, video.get(cv::CAP_PROP_FPS));
-  } while (video.read(bgr));
+void look_at_video(const PredictInput& input, const std::function<void(Clip&)>& look) {
+  constexpr size_t kClipPixels = 8'000'000;
+  constexpr size_t kClipFrames = 64;
+  Clip clip;
+  const auto hand_over = [&] {
+    look(clip);
+    clip.first_frame += clip.rgb.size();
+    clip.rgb.clear();
+  };
+  read_frames(input, [&](const cv::Mat& rgb, double frames_per_s) {
+    clip.frames_per_s = frames_per_s;
+    clip.rgb.push_back(rgb);
+    if (clip.rgb.size() == kClipFrames || clip.rgb.size() * rgb.total() > kClipPixels) hand_over();
+  });
+  if (!clip.rgb.empty()) hand_over();
+}
+
+std::string printable(const std::string& name) {
+  const bool plain =
+      std::ranges::none_of(name, [](unsigned char letter) { return std::iscntrl(letter) != 0; });
+  return plain ? name : fmt::format("{:?}", name);
 }
 
 }  // namespace whimbrel

@@ -23,7 +23,17 @@ std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs, co
 // Calls `look(index, rgb)` for each input that is an image, on all threads. Unreadable ones are reported.
 void look_at_images(std::span<const PredictInput> inputs, const std::function<void(size_t, cv::Mat&)>& look);
 
-// Calls `look(bgr, frames_per_s)` for each frame, in order.
-void look_at_video(const PredictInput& input, const std::function<void(cv::Mat&, double)>& look);
+// Consecutive frames of a video, which a model can look at on all threads.
+struct Clip {
+  size_t first_frame = 0;
+  double frames_per_s = 0;
+  std::vector<cv::Mat> rgb;
+};
+
+// Calls `look` for each clip, in order.
+void look_at_video(const PredictInput& input, const std::function<void(Clip&)>& look);
+
+// A name as it may be printed: its control characters can neither start a line nor steer the terminal.
+std::string printable(const std::string& name);
 
 }  // namespace whimbrel
