@@ -122,7 +122,7 @@ TEST(AvoidPilot, TurnsToLookBeforeItMoves) {
 }
 
 // The vehicle does just what it is told. The box stands on the target, and is detected until `seen_s`.
-// Returns the ending, and the least gap since it last hovered to look again.
+// Returns the ending, and the least gap to the box.
 std::pair<Decision::State, double> fly_at_box(double seen_s) {
   const Block block(Vec3(5.4, -0.6, 0), Vec3(6.6, 0.6, 2.6));
   Pose X_WB{{0, 0, 1.1}};
@@ -139,7 +139,6 @@ std::pair<Decision::State, double> fly_at_box(double seen_s) {
     const bool detected = seen.time_s < seen_s && gap_m > 1.2 && std::abs(wrap_angle(off_rad)) < 0.7;
     pilot.see(seen, std::vector(detected ? 1 : 0, detect(block, {seen.time_s, kLens, X_WB})));
     const Decision decision = pilot.steer(seen);
-    if (decision.status == "looking again") least_gap_m = gap_m;
     if (decision.state != Decision::State::kFlying || i > 900) return {decision.state, least_gap_m};
     const auto& command = std::get<VelocityCommand>(decision.command);
     seen.estimate->velocity_W = command.velocity_W;

@@ -12,6 +12,9 @@ namespace {
 constexpr double kBraking_m_s2 = 2.5;
 constexpr double kReaction_s = 0.35;
 constexpr double kTooRisky = 0.35;
+// Around a target that lies in an object there is no gap to find, and a box's corner to meet.
+constexpr double kAroundTarget_m = 2.5;
+constexpr double kTooCloseInVain = 0.25;
 constexpr double kCreep_m_s = 0.4;
 constexpr double kSample_m = 0.125;
 
@@ -141,14 +144,17 @@ double Steering::safe_speed_m_s(const Vec3& p_R, const Vec3& direction_R, double
                                 double cruise_m_s) const {
   const double closeness_here = grid_.interpolate(hazards_.closeness(), p_R);
   const double stop_m = cruise_m_s * (kReaction_s + cruise_m_s / (2 * kBraking_m_s2));
+  const bool in_vain =
+      (target_R_ - p_R).norm() < kAroundTarget_m && grid_.interpolate(hazards_.touch(), target_R_) > 0.9;
   double speed_m_s = cruise_m_s;
   for (int i = 0; i * kSample_m < std::min(stop_m, within_m); ++i) {
     const Vec3 point_R = p_R + (i + 1) * kSample_m * direction_R;
     const double touch = grid_.interpolate(hazards_.touch(), point_R);
     const double closeness = grid_.interpolate(hazards_.closeness(), point_R);
     double pass_m_s = std::max(kCreep_m_s, cruise_m_s * std::min(1 - touch / kTooRisky, 1.15 - closeness));
+    const bool too_near = touch > kTooRisky || (in_vain && closeness > kTooCloseInVain);
     // One that finds itself too near must still be able to leave.
-    if (touch > kTooRisky && closeness > closeness_here) pass_m_s = 0;
+    if (too_near && closeness > closeness_here) pass_m_s = 0;
     speed_m_s = std::min(speed_m_s, slowable_m_s(i * kSample_m, pass_m_s));
   }
   return speed_m_s;
