@@ -98,3 +98,16 @@ def test_names_stay_text(whimbrel, photo):
     text = whimbrel.run(*command, "--out", "drawn").stdout
     assert "\x1b" not in text and "\n<b>" not in text
     assert [file.name for file in (whimbrel.folder / "drawn").iterdir()] == [photo]
+
+
+def test_a_large_turned_jpeg_gives_the_boxes_of_its_full_decoding(whimbrel):
+    whimbrel.run("collect", "avoid", "--count", 1, "--out", "data")
+    frame = Image.open(next((whimbrel.folder / "data").rglob("*.jpg")))
+    turned = Image.Exif()
+    turned[0x112] = 6
+    frame.resize((2801, 2103)).rotate(90, expand=True).save(whimbrel.folder / "large.jpg", exif=turned)
+    # Drawing needs the whole image.
+    quick, whole = (
+        whimbrel.json("predict", "avoid", "large.jpg", *more)[0]["boxes"] for more in ([], ["--out", "drawn"])
+    )
+    assert any(box["xyxy"] == pytest.approx(whole[0]["xyxy"], abs=10) for box in quick)

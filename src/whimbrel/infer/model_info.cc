@@ -72,8 +72,8 @@ ModelInfo parse_metadata(const Metadata& metadata, const std::string& file) {
       throw InputError("{} is a kind of {:?} from a newer Whimbrel; upgrade this one", file, text("kind"));
     const std::array<double, 2> size = Json::parse(text("input_size"));
     if (std::ranges::min(size) < 1 || std::ranges::max(size) > kLargestInputSidePx) {
-      throw InputError("{} has an input of {}x{}, and the limit is {} each way; train a smaller one", file,
-                       size[0], size[1], kLargestInputSidePx);
+      throw InputError("{} has an input_size of {}x{}, and the limit is {} each way; train a smaller one",
+                       file, size[0], size[1], kLargestInputSidePx);
     }
     ModelInfo info{.kind = static_cast<ModelInfo::Kind>(kind - kKinds.begin()),
                    .skill = text("skill"),

@@ -20,8 +20,9 @@ struct Answer {
 
 std::vector<Answer> classify(const Classifier& model, const std::vector<PredictInput>& inputs) {
   std::vector<std::vector<float>> of_images(inputs.size());
-  look_at_images(inputs,
-                 [&](size_t i, const cv::Mat& rgb) { of_images[i] = model.predict(rgb).probabilities; });
+  look_at_images(inputs, model.info.input_size, [&](size_t i, const Photo& photo) {
+    of_images[i] = model.predict(photo.rgb).probabilities;
+  });
   std::vector<Answer> answers;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!of_images[i].empty()) answers.push_back({inputs[i].file, std::nullopt, of_images[i]});
@@ -86,18 +87,18 @@ class Predict : public Subcommand {
       const int best = Prediction{answer.probabilities}.best_class();
       const bool sure = answer.probabilities[best] >= threshold_.value_or(0);
       nlohmann::ordered_json item = {{"file", answer.file.string()}};
-      result.text += (result.text.empty() ? "" : "\n") + printable(answer.file);
+      result.text += (result.text.empty() ? "" : "\n") + in_one_line(answer.file.string());
       if (answer.frame) {
         item["frame"] = *answer.frame;
         result.text += fmt::format(" frame {}", *answer.frame);
       }
       item["class"] = sure ? nlohmann::ordered_json(info.classes[best]) : nullptr;
-      result.text += ": " + (sure ? printable(info.classes[best]) : "unsure") + " (";
+      result.text += ": " + (sure ? in_one_line(info.classes[best]) : "unsure") + " (";
       for (size_t label = 0; label < info.classes.size(); ++label)
         item["classes"][info.classes[label]] = rounded(answer.probabilities[label], boxes_.decimals);
       for (const size_t label : classes_to_print(answer.probabilities)) {
         result.text += fmt::format("{}{} {:.{}f}", result.text.ends_with('(') ? "" : ", ",
-                                   printable(info.classes[label]), answer.probabilities[label],
+                                   in_one_line(info.classes[label]), answer.probabilities[label],
                                    boxes_.decimals.value_or(kTextDecimals));
       }
       result.text += ")";

@@ -48,7 +48,7 @@ void draw_all(cv::Mat& bgr, const Found& found, const ModelInfo& info) {
 void add(const ModelInfo& info, const fs::path& file, std::optional<size_t> frame, const Found& found,
          std::optional<int> decimals, Result& result) {
   nlohmann::ordered_json item = {{"file", file.string()}};
-  result.text += (result.text.empty() ? "" : "\n") + printable(file);
+  result.text += (result.text.empty() ? "" : "\n") + in_one_line(file.string());
   if (frame) {
     item["frame"] = *frame;
     result.text += fmt::format(" frame {}", *frame);
@@ -60,8 +60,8 @@ void add(const ModelInfo& info, const fs::path& file, std::optional<size_t> fram
                              {"score", rounded(score, decimals)},
                              {"xyxy", {box.left, box.top, box.right, box.bottom}}});
     result.text +=
-        fmt::format("\n  {} {:.{}f} at {:.0f},{:.0f} to {:.0f},{:.0f}", printable(info.classes[label]), score,
-                    decimals.value_or(kTextDecimals), box.left, box.top, box.right, box.bottom);
+        fmt::format("\n  {} {:.{}f} at {:.0f},{:.0f} to {:.0f},{:.0f}", in_one_line(info.classes[label]),
+                    score, decimals.value_or(kTextDecimals), box.left, box.top, box.right, box.bottom);
   }
   result.json.push_back(std::move(item));
 }
@@ -85,9 +85,15 @@ Result BoxPrediction::run(const Model& model, const std::vector<std::string>& na
     draw_all(picture, found, model.info());
     return found;
   };
-  look_at_images(inputs, [&](size_t i, cv::Mat& picture) {
-    frames[i] = {look(picture)};
-    if (!out.empty()) write_image(copies[i], picture, false);
+  const auto needed = out.empty() ? std::optional(model.info().input_size) : std::nullopt;
+  look_at_images(inputs, needed, [&](size_t i, Photo& photo) {
+    const cv::Size2f full = photo.full;
+    const cv::Size2f seen = photo.rgb.size();
+    for (Detection& found : frames[i].emplace_back(look(photo.rgb))) {
+      found.box = found.box.scaled(full.width / seen.width, full.height / seen.height)
+                      .within({0, 0, full.width, full.height});
+    }
+    if (!out.empty()) write_image(copies[i], photo.rgb, false);
   });
   Result result{.json = nlohmann::ordered_json::array()};
   for (size_t i = 0; i < inputs.size(); ++i) {

@@ -9,10 +9,44 @@
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
+#include "whimbrel/core/image_bytes.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/link/camera/bag.h"
 
 namespace whimbrel {
 namespace {
+
+// From the header of its frame. Empty if it is no JPEG.
+cv::Size jpeg_size(std::string_view bytes) {
+  if (!bytes.starts_with("\xff\xd8")) return {};
+  const auto word = [&](size_t at) {
+    return static_cast<uint8_t>(bytes[at]) << 8 | static_cast<uint8_t>(bytes[at + 1]);
+  };
+  for (size_t at = 2; at + 9 <= bytes.size() && word(at) >= 0xFFC0; at += 2 + word(at + 2)) {
+    if (word(at) <= 0xFFC2) return {word(at + 7), word(at + 5)};
+  }
+  return {};
+}
+
+Photo read_photo(const fs::path& file, std::optional<cv::Size> input) {
+  const std::string bytes = read_file(file);
+  cv::Size full = jpeg_size(bytes);
+  const double megapixels = 1e-6 * full.width * full.height;
+  // Past these, the saving is small, or the limit on an image's size must see it whole.
+  const bool may_shrink = input && megapixels > 2 && megapixels < 200;
+  for (const auto& [factor, flag] : {std::pair(8, cv::IMREAD_REDUCED_GRAYSCALE_8),
+                                     {4, cv::IMREAD_REDUCED_GRAYSCALE_4},
+                                     {2, cv::IMREAD_REDUCED_GRAYSCALE_2}}) {
+    if (!may_shrink || std::min(full.width, full.height) < 2 * factor * std::max(input->width, input->height))
+      continue;
+    const cv::Mat rgb = decode_image_bytes(bytes, file.string(), flag | cv::IMREAD_COLOR_RGB);
+    if (rgb.cols != (full.width + factor - 1) / factor)
+      std::swap(full.width, full.height);  // Turned by EXIF.
+    return {rgb, full};
+  }
+  const cv::Mat rgb = decode_image_bytes(bytes, file.string(), cv::IMREAD_COLOR_RGB);
+  return {rgb, rgb.size()};
+}
 
 // Each frame has memory of its own.
 void read_frames(const PredictInput& input, const std::function<void(const cv::Mat&, double)>& take) {
@@ -57,18 +91,19 @@ std::vector<PredictInput> list_inputs(const std::vector<std::string>& inputs, co
   return listed;
 }
 
-void look_at_images(std::span<const PredictInput> inputs, const std::function<void(size_t, cv::Mat&)>& look) {
+void look_at_images(std::span<const PredictInput> inputs, std::optional<cv::Size> input,
+                    const std::function<void(size_t, Photo&)>& look) {
   std::vector<std::string> errors(inputs.size());
   tbb::parallel_for(size_t{0}, inputs.size(), [&](size_t i) {
     if (inputs[i].is_video) return;
-    cv::Mat rgb;
+    Photo photo;
     try {
-      rgb = read_image(inputs[i].file);
+      photo = read_photo(inputs[i].file, input);
     } catch (const InputError& error) {
       errors[i] = error.what();
       return;
     }
-    look(i, rgb);
+    look(i, photo);
   });
   std::erase(errors, "");
   const size_t count = std::ranges::count(inputs, false, &PredictInput::is_video);
@@ -93,10 +128,10 @@ void look_at_video(const PredictInput& input, const std::function<void(Clip&)>& 
   if (!clip.rgb.empty()) hand_over();
 }
 
-std::string printable(const std::string& name) {
-  const bool plain =
-      std::ranges::none_of(name, [](unsigned char letter) { return std::iscntrl(letter) != 0; });
-  return plain ? name : fmt::format("{:?}", name);
+std::string in_one_line(const std::string& name) {
+  std::string text = printable(name);
+  std::ranges::replace(text, '\n', ' ');
+  return text;
 }
 
 }  // namespace whimbrel
