@@ -3,8 +3,12 @@ project(whimbrel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WHIMBREL_TESTS "Build the tests" OFF)
 option(WHIMBREL_ONBOARD "Leave out training, simulation and Gazebo" OFF)
+set(WHIMBREL_SANITIZE "" CACHE STRING "Check the program as it runs: address or thread")
 
 include(cmake/Settings.cmake)
+if(WHIMBREL_SANITIZE)
+  include(cmake/Sanitize.cmake)
+endif()
 include(cmake/Targets.cmake)
 
 set(folders core infer skills flight link report)

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 class Whimbrel:
     """Runs the built program in a scratch folder, as a user would."""
 
-    program = ROOT / "build" / "bin" / "whimbrel"
+    program = Path(os.environ.get("WHIMBREL_BUILD", ROOT / "build")) / "bin" / "whimbrel"
 
     def __init__(self, folder):
         self.folder = folder

@@ -1,0 +1,80 @@
+# The builds of `./run sanitize`, which are made with Clang. docs/testing.md describes them.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer -pthread -w -DNDEBUG")
+set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)  # Programs and libraries can then share a precompiled header.
+
+# The environment's GCC knows these places by itself.
+list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX}/${CMAKE_SYSTEM_PROCESSOR}-conda-linux-gnu/sysroot/usr)
+include_directories(SYSTEM $ENV{CONDA_PREFIX}/include)
+link_directories($ENV{CONDA_PREFIX}/lib)
+
+if(WHIMBREL_SANITIZE STREQUAL address)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow)
+  # Checking each pointer inside Eigen and the standard library slows the build. Their arithmetic is checked.
+  file(CONFIGURE OUTPUT unchecked.txt CONTENT
+    "[{null,alignment,pointer-overflow,object-size,vptr,function,nonnull-attribute}]\nsrc:*/include/*\n")
+  add_compile_options(-fsanitize-ignorelist=${PROJECT_BINARY_DIR}/unchecked.txt)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+elseif(WHIMBREL_SANITIZE STREQUAL thread)
+  set(sanitizers -fsanitize=thread)
+  add_compile_definitions(HWY_COMPILE_ONLY_STATIC)  # ThreadSanitizer does not see vectors wider than 16 bytes.
+  include_directories(BEFORE cmake/visible_threads)
+else()
+  message(FATAL_ERROR "WHIMBREL_SANITIZE is address or thread, not ${WHIMBREL_SANITIZE}")
+endif()
+add_compile_options(${sanitizers})
+add_link_options(${sanitizers})
+add_custom_target(sanitized)  # The programs and the tests.
+
+# A source with options of its own cannot use the precompiled headers.
+function(exempt_special_sources target folder)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    get_source_file_property(options ${source} DIRECTORY ${folder} COMPILE_OPTIONS)
+    if(options)
+      set_source_files_properties(${source} DIRECTORY ${folder} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
+endfunction()
+
+# Gives the targets of a folder, and of those below it, the precompiled headers of another.
+function(share_headers owner folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "^(STATIC_LIBRARY|OBJECT_LIBRARY|EXECUTABLE)$")
+      target_precompile_headers(${target} REUSE_FROM ${owner})
+      target_link_libraries(${target} PRIVATE whimbrel_headers)
+      exempt_special_sources(${target} ${folder})
+      if(NOT target STREQUAL fuzzer)
+        add_dependencies(sanitized ${target})
+      endif()
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    share_headers(${owner} ${child})
+  endforeach()
+endfunction()
+
+function(precompile_headers)
+  set(headers <Eigen/Geometry> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp> <opencv2/core.hpp>
+    <opencv2/imgproc.hpp> <filesystem> <random> <thread>)
+  add_library(whimbrel_headers INTERFACE)
+  target_link_libraries(whimbrel_headers INTERFACE Eigen3::Eigen fmt::fmt opencv_core)
+  file(CONFIGURE OUTPUT empty.cc CONTENT "")
+  foreach(owner product_headers test_headers)
+    add_library(${owner} OBJECT ${PROJECT_BINARY_DIR}/empty.cc)
+    target_link_libraries(${owner} PRIVATE whimbrel_headers)
+    target_precompile_headers(${owner} PRIVATE ${headers})
+  endforeach()
+  target_compile_options(test_headers PRIVATE -O0)
+  target_precompile_headers(test_headers PRIVATE <gmock/gmock.h>)
+  foreach(folder IN LISTS folders ITEMS cli)
+    share_headers(product_headers ${PROJECT_SOURCE_DIR}/src/whimbrel/${folder})
+  endforeach()
+  if(WHIMBREL_TESTS)
+    share_headers(test_headers ${PROJECT_SOURCE_DIR}/tests)
+  endif()
+endfunction()
+cmake_language(DEFER CALL precompile_headers)
