@@ -11,7 +11,6 @@
 namespace whimbrel {
 namespace {
 
-constexpr double kHistoryS = 2;
 constexpr int kReadingsToStart = 4;
 
 }  // namespace
@@ -28,10 +27,10 @@ void GazeboSensors::listen(GazeboSession& session, const gz::msgs::Model& model)
   session.subscribe<gz::msgs::Odometry>("/model/" + name + "/odometry", [this](const auto& odometry) {
     odometry_.note(odometry.header());
     const Pose X_WB = pose_of(odometry.pose());
-    history_.push_back({odometry_.last_s, X_WB, X_WB.rotation * vector_of(odometry.twist().linear()),
-                        vector_of(odometry.twist().angular())});
-    untaken_path.push_back(history_.back());
-    while (history_.front().time_s < odometry_.last_s - kHistoryS) history_.pop_front();
+    newest_ = {odometry_.last_s, X_WB, X_WB.rotation * vector_of(odometry.twist().linear()),
+               vector_of(odometry.twist().angular())};
+    history_.remember(newest_);
+    untaken_path.push_back(newest_);
   });
   bool feels_contact = false;
   for (const gz::msgs::Link& link : model.link()) {
@@ -116,17 +115,9 @@ bool GazeboSensors::caught_up(double now_s, double step_s) const {
          on_time(rangefinder_.value_or(camera_));
 }
 
-Pose GazeboSensors::X_WB_at(double time_s) const {
-  const auto after = std::ranges::lower_bound(history_, time_s, {}, &Estimate::time_s);
-  if (after == history_.end()) return history_.back().X_WB;
-  if (after == history_.begin()) return after->X_WB;
-  const Estimate& before = *std::prev(after);
-  return interpolate(before.X_WB, after->X_WB, (time_s - before.time_s) / (after->time_s - before.time_s));
-}
-
 Observation GazeboSensors::observation(double now_s) const {
   Observation observation{.time_s = now_s,
-                          .estimate = history_.back(),
+                          .estimate = newest_,
                           .frame = Frame{camera_.last_s, rgb_, *lens_, X_WB_at(camera_.last_s) * *X_BC_}};
   if (depth_ && depth_->last_s == camera_.last_s) observation.frame->depth_m = depth_m_;
   if (rangefinder_) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <limits>
 
-#include "whimbrel/core/observation.h"
+#include "whimbrel/core/pose_history.h"
 #include "whimbrel/link/gazebo/session.h"
 
 namespace whimbrel {
@@ -41,13 +40,14 @@ class GazeboSensors {
   void listen_to_camera(GazeboSession& session, const std::string& prefix);
   void listen_to_depth(GazeboSession& session, const std::string& prefix);
   void listen_to_rangefinder(GazeboSession& session, const std::string& prefix, const Pose& X_BR);
-  Pose X_WB_at(double time_s) const;
+  Pose X_WB_at(double time_s) const { return history_.at(time_s).value_or(newest_.X_WB); }
 
   Cadence odometry_;
   Cadence camera_;
   std::optional<Cadence> depth_;
   std::optional<Cadence> rangefinder_;
-  std::deque<Estimate> history_;
+  Estimate newest_;
+  PoseHistory history_;
   std::optional<Pose> X_BC_;
   std::optional<Pinhole> lens_;
   cv::Mat rgb_;

@@ -6,15 +6,11 @@
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/link/mavlink/wire.h"
 
 namespace whimbrel::mavlink {
 namespace {
-
-std::string trimmed(const std::string& text) {
-  const size_t first = text.find_first_not_of(" \t\r\n");
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first);
-}
 
 std::optional<int> whole_number(std::string_view text, int low, int high) {
   int value = 0;
@@ -80,12 +76,9 @@ std::unique_ptr<Port> Address::open() const {
 }
 
 SigningKey read_signing_key(const fs::path& file) {
-  std::string text = read_file(file);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  text = trimmed(text);
+  const std::string text = trimmed(read_text(file));
   if (text.empty() || std::ranges::any_of(text, [](unsigned char letter) { return letter < ' '; })) {
-    throw InputError("{}: a key file holds one line of UTF-8 text: 64 hexadecimal digits or a passphrase",
-                     file.string());
+    throw InputError("{}: a key file holds one line: 64 hexadecimal digits or a passphrase", file.string());
   }
   SigningKey key{};
   if (text.size() == 64 && text.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos) {
