@@ -14,6 +14,9 @@ Quat from_roll_pitch_yaw(double roll_rad, double pitch_rad, double yaw_rad) {
 
 Vec3 roll_pitch_yaw(const Quat& q_WB) {
   const Eigen::Matrix3d R_WB = q_WB.toRotationMatrix();
+  // With the nose straight up or down, roll and yaw turn about one axis, and yaw takes it all.
+  if (R_WB.col(0).head<2>().squaredNorm() < 1e-16)
+    return {0, std::copysign(kPi / 2, -R_WB(2, 0)), std::atan2(-R_WB(0, 1), R_WB(1, 1))};
   return {std::atan2(R_WB(2, 1), R_WB(2, 2)), std::asin(std::clamp(-R_WB(2, 0), -1.0, 1.0)),
           std::atan2(R_WB(1, 0), R_WB(0, 0))};
 }

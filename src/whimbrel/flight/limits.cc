@@ -19,8 +19,8 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 double room_in_circle_m(const Vec2& from_centre, double radius_m, const Vec2& heading) {
   const double outward = from_centre.dot(heading);
-  const double inside = radius_m * radius_m - from_centre.squaredNorm();
-  if (inside < 0) return outward < 0 ? kInfinity : 0;
+  // A vehicle that is outside already may go any way that leads no further out.
+  const double inside = std::max(radius_m * radius_m - from_centre.squaredNorm(), 0.0);
   return std::sqrt(outward * outward + inside) - outward;
 }
 
