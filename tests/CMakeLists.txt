@@ -2,6 +2,10 @@ find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
+if(NOT WHIMBREL_ONBOARD)
+  add_subdirectory(fuzz)
+endif()
+
 # tests/a/b/*.cc become the program a_b_test, which tests the library whimbrel_a_b.
 file(GLOB_RECURSE all_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cc)
 foreach(source IN LISTS all_tests)

@@ -57,6 +57,9 @@ Json json_of(const Decision::Sighting& seen) {
 
 float number_or_zero(const Json& value) { return value.is_number() ? value.get<float>() : 0; }
 
+// Unlike a conversion, it throws if the number is negative or not whole.
+size_t count_in(const Json& value) { return value.get_ref<const Json::number_unsigned_t&>(); }
+
 Decision::Sighting read_sighting(const Json& seen) {
   const auto edge = [&](int index) { return number_or_zero(seen.at("xyxy").at(index)); };
   return {seen.at("class"), number_or_zero(seen.at("score")), {edge(0), edge(1), edge(2), edge(3)}};
@@ -64,8 +67,9 @@ Decision::Sighting read_sighting(const Json& seen) {
 
 void read_entry(const Json& entry, LoggedFlight& flight) {
   if (entry.at("kind") == "tick") {
-    LoggedFlight::Moment moment{
-        .time_s = entry.at("t"), .state = entry.at("state"), .leg = entry.value("leg", 0)};
+    LoggedFlight::Moment moment{.time_s = entry.at("t"),
+                                .state = entry.at("state"),
+                                .leg = static_cast<int>(count_in(entry.value("leg", Json(0U))))};
     const Json p = entry.value("position", Json::array({nullptr}));
     if (p.at(0).is_number() && p.at(1).is_number() && p.at(2).is_number())
       moment.position_W = Vec3(p[0].get<double>(), p[1].get<double>(), p[2].get<double>());
@@ -79,8 +83,8 @@ void read_entry(const Json& entry, LoggedFlight& flight) {
     for (const Json& seen : entry.value("boxes", Json::array())) choice.boxes.push_back(read_sighting(seen));
     if (entry.contains("frame")) {
       choice.frame_s = number_or_zero(entry["frame"].at("t"));
-      choice.frame_offset = entry["frame"].at("offset");
-      choice.frame_bytes = entry["frame"].at("bytes");
+      choice.frame_offset = count_in(entry["frame"].at("offset"));
+      choice.frame_bytes = count_in(entry["frame"].at("bytes"));
     }
     flight.choices.push_back(std::move(choice));
   }
@@ -158,10 +162,11 @@ LoggedFlight LoggedFlight::read(const fs::path& folder) {
     try {
       if (!flight.header.is_null()) {
         read_entry(entry, flight);
-      } else if (entry.at("format").get<int>() > kLogFormat) {
+      } else if (count_in(entry.at("format")) > kLogFormat) {
         throw InputError("{}: this Whimbrel reads flight logs of format {}; upgrade it", path, kLogFormat);
       } else {
         flight.header = entry;
+        leg_names(flight.header);  // Checked here, where the line is known.
       }
     } catch (const Json::exception& error) {
       throw InputError("{}:{}: not a line of a flight log: {}", path, number, error.what());

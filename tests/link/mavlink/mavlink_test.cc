@@ -1,8 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <deque>
-
+#include "support/fake_port.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/random.h"
 #include "whimbrel/link/mavlink/session.h"
@@ -12,24 +11,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-class FakePort : public Port {
- public:
-  bool wait(double /*timeout_s*/) override { return !incoming.empty(); }
-  std::string_view read() override {
-    if (incoming.empty()) return {};
-    current_ = incoming.front();
-    incoming.pop_front();
-    return current_;
-  }
-  void write(std::string_view bytes) override { outgoing += bytes; }
-
-  std::deque<std::string> incoming;
-  std::string outgoing;
-
- private:
-  std::string current_;
-};
 
 TEST(Ned, AHeadingOfZeroFacesNorthAndPositivePitchRaisesTheNose) {
   EXPECT_TRUE((from_ned(ned_attitude(0, 0, 0)) * Vec3::UnitX()).isApprox(Vec3::UnitY()));

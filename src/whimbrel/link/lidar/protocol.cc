@@ -116,6 +116,7 @@ bool Decoder::read_standard(std::span<const uint8_t> packet, std::vector<Sample>
 bool Decoder::read_capsule(std::span<const uint8_t> packet, std::vector<Sample>& samples) {
   if (packet[0] >> 4 != 0xA || packet[1] >> 4 != 0x5) return false;
   if (((packet[0] & 15) | ((packet[1] & 15) << 4)) != checksum(packet.subspan(2))) return false;
+  if (start_deg(packet) > 360) return false;
   const bool restarted = (packet[3] & 0x80) != 0;
   if (!last_capsule_.empty() && !restarted) {
     const float from_deg = start_deg(last_capsule_);

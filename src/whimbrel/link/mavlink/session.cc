@@ -44,7 +44,8 @@ void Session::handle(const mavlink_message_t& message, bool from_last_sender) {
     const auto ack = decode(mavlink_msg_command_ack_decode, message);
     const bool ours = (ack.target_system == 0 || ack.target_system == system_) &&
                       (ack.target_component == 0 || ack.target_component == MAV_COMP_ID_ONBOARD_COMPUTER);
-    if (ours && ack.result != MAV_RESULT_IN_PROGRESS) answers_[ack.command] = MAV_RESULT(ack.result);
+    const MAV_RESULT result = ack.result < MAV_RESULT_ENUM_END ? MAV_RESULT(ack.result) : MAV_RESULT_FAILED;
+    if (ours && result != MAV_RESULT_IN_PROGRESS) answers_[ack.command] = result;
   }
 }
 

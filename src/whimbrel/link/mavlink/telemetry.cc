@@ -86,7 +86,7 @@ void Telemetry::read_heartbeat(const mavlink_heartbeat_t& heartbeat) {
 
 void Telemetry::read_status(const mavlink_sys_status_t& status) {
   battery_fraction.reset();
-  if (status.battery_remaining >= 0) battery_fraction = status.battery_remaining / 100.0;
+  if (status.battery_remaining >= 0) battery_fraction = std::min(status.battery_remaining / 100.0, 1.0);
   ready_to_arm.reset();
   if ((status.onboard_control_sensors_enabled & MAV_SYS_STATUS_PREARM_CHECK) != 0) {
     ready_to_arm = (status.onboard_control_sensors_health & MAV_SYS_STATUS_PREARM_CHECK) != 0;
