@@ -1,13 +1,12 @@
 find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED PATHS ${Python_STDLIB}/site-packages/nanobind/cmake)
-find_package(TBB CONFIG REQUIRED)
 
 set(package ${PROJECT_BINARY_DIR}/python/whimbrel)
 file(GLOB sources CONFIGURE_DEPENDS binding/*.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(nanobind-static PRIVATE -w)
 set_source_files_properties(binding/module.cc PROPERTIES COMPILE_DEFINITIONS WHIMBREL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_core PRIVATE whimbrel_lab whimbrel_link_relay whimbrel_report TBB::tbb)
+target_link_libraries(_core PRIVATE whimbrel_lab whimbrel_link_relay whimbrel_report)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 add_dependencies(product _core)
 
