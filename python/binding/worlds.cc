@@ -46,6 +46,8 @@ std::map<std::string, float> classify(const Model& model, const Image& rgb) {
 }
 
 auto detect(const Model& model, const Image& rgb, float threshold) {
+  if (std::isnan(threshold) || threshold < 0 || threshold > 1)
+    throw InputError("threshold must be from 0 to 1");
   std::vector<std::tuple<std::string, float, std::array<float, 4>>> boxes;
   for (const auto& [box, label, score] : model.detect(mat_of(rgb), threshold))
     boxes.emplace_back(model.info().classes[label], score,
@@ -84,7 +86,10 @@ void bind_worlds(nb::module_& module) {
       .def(
           "act",
           [](const Model& self, const Array<const float>& rows) {
-            return self.act({rows.data(), rows.size()});
+            const std::span<const float> values(rows.data(), rows.size());
+            if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
+              throw InputError("an observation is NaN or infinite");
+            return self.act(values);
           },
           "observations"_a, WithoutGil());
 }

@@ -9,7 +9,6 @@ from pathlib import Path
 import onnx
 import pytest
 
-
 ROOT = Path(__file__).resolve().parents[2]
 CAPS = {resource.RLIMIT_DATA: 1 << 30, resource.RLIMIT_CPU: 10}
 PIXEL = b"P6 1 1 255\n\x10\x20\x30"
@@ -56,6 +55,8 @@ def test_slips_get_the_nearest_name(whimbrel, refusal):
     assert "did you mean 'legs'" in refusal("fly", "m.yaml", "--out", "out")
     write(whimbrel, "r.yaml", "extends: trail\nfly: {level_frame: true}")
     assert "'level_frames'" in refusal("train", "trail", "--recipe", "r.yaml", "--data", "d", "--out", "out")
+    write(whimbrel, "r.yaml", "extends: Classify\ntrain: {epoch: 3}")
+    assert "'epochs'" in refusal("train", "classify", "--recipe", "r.yaml", "--data", "d", "--out", "out")
     write(whimbrel, "r.yaml", "extends: altitud")
     assert "r.yaml:1: extends:" in refusal("learn", "altitude", "--recipe", "r.yaml")
     assert "did you mean '--threshold'" in refusal("predict", "altitude", "a.jpg", "--treshold=0.3")
@@ -114,6 +115,12 @@ def test_a_huge_image_is_refused_before_it_is_decoded(whimbrel, refusal):
         assert f"{name} is 30000x30000" in refusal("predict", "altitude", write(whimbrel, name, content))
     world = write(whimbrel, "w.sdf", model_of(link_of("<heightmap><uri>a.png</uri></heightmap>")))
     assert "a.png is 30000x30000" in refusal("render", "--world", world, "--out", "f.png")
+    paint = "<material><pbr><metal><albedo_map>a.png</albedo_map></metal></pbr></material></visual>"
+    write(whimbrel, world, model_of(link_of("<box><size>1 1 1</size></box>").replace("</visual>", paint)))
+    drawn = whimbrel.run(
+        "render", "--world", world, "--size", "8x8", "--threads", 2, "--out", "g.png", caps=CAPS
+    )
+    assert "a.png is 30000x30000" in drawn.stderr
     assert "--size" in refusal("render", "--world", "town", "--size", "90000x90000", "--out", "f.png")
 
 

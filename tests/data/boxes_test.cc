@@ -230,5 +230,21 @@ TEST_F(Boxes, ASizeThatIsNotFiniteIsRefused) {
   EXPECT_THAT(refusal(), HasSubstr("a.xml:2: this box or its image's size is not finite"));
 }
 
+TEST_F(Boxes, CocoNumbersMayBeQuotedButMustBeNumbers) {
+  image("a.png");
+  const auto label = [&](const std::string& left) {
+    write("a.json", R"({"images": [{"id": 1, "file_name": "a.png", "width": "200", "height": "100"}],
+        "categories": [{"id": 1, "name": "crate"}],
+        "annotations": [{"image_id": 1, "category_id": 1, "bbox": [)" +
+                        left + ", 10, 100, 50]}]}");
+  };
+  label("\"20.0\"");
+  EXPECT_THAT(contents(), ElementsAre("train a.png crate 20 10 120 60"));
+  label("\"nan\"");
+  EXPECT_THAT(refusal(), HasSubstr("annotations[0]: \"nan\" is not a number"));
+  label(std::string(100'000, '[') + std::string(100'000, ']'));
+  EXPECT_THAT(refusal(), HasSubstr("nested more than"));
+}
+
 }  // namespace
 }  // namespace whimbrel

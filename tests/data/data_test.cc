@@ -8,6 +8,7 @@
 #include "whimbrel/core/image.h"
 #include "whimbrel/data/augment.h"
 #include "whimbrel/data/image_store.h"
+#include "whimbrel/data/values.h"
 #include "whimbrel/data/writer.h"
 
 namespace whimbrel {
@@ -166,6 +167,23 @@ TEST(Augmentation, ChangesOnlyWhatIsAskedFor) {
 TEST(Augmentation, AMirrorSwapsSidedClasses) {
   EXPECT_THAT(mirrored_classes({"Turn_Left", "ahead", "turn_right", "keep left"}),
               ElementsAre(2, 1, 0, std::nullopt));
+}
+
+TEST(ValueLabels, AnEditedManifestGivesItsValuesOrItsFault) {
+  const TemporaryFolder folder;
+  const std::string image = folder.write("a/say \"hi\", b.png", "");
+  const auto value_in = [&](const std::string& manifest) {
+    folder.write(kManifestFile, manifest);
+    std::vector<float> values;
+    ValueLabels(folder.path(), {{.name = "slope"}}).append(image, false, values);
+    return values.at(0);
+  };
+  const std::string cell = R"(".\a\say ""hi"", b.png")";
+  EXPECT_EQ(value_in("File;Slope\r\n" + cell + ";0,5\r\n"), 0.5F);
+  EXPECT_THAT(input_error_of([&] { value_in("file,slope\n" + cell + ",inf"); }),
+              testing::HasSubstr("manifest.csv:2: inf"));
+  EXPECT_THAT(input_error_of([&] { value_in(",file,slope\n0," + cell + ",1"); }),
+              testing::HasSubstr("first column"));
 }
 
 }  // namespace

@@ -152,3 +152,13 @@ def test_the_examples_train_fly_and_report(example, options, tmp_path):
     done = subprocess.run(program, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "flights reached the target" in (tmp_path / "report.html").read_text()
+
+
+def test_a_model_refuses_nan_and_a_file_that_is_cut_short(tmp_path):
+    with pytest.raises(whimbrel.InputError, match="NaN"):
+        whimbrel.Model("takeoff").act(np.full(1, np.nan, np.float32))
+    with pytest.raises(whimbrel.InputError, match="threshold"):
+        whimbrel.Model("avoid").detect(np.zeros((8, 8, 3), np.uint8), np.nan)
+    (tmp_path / "cut.onnx").write_bytes((Path(__file__).parents[2] / "models/trail.onnx").read_bytes()[:9000])
+    with pytest.raises(whimbrel.InputError, match="cut short"):
+        whimbrel.Model(str(tmp_path / "cut.onnx"))

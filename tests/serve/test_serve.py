@@ -115,6 +115,9 @@ def test_a_collision_and_the_true_track_are_reported(serve, whimbrel):
     assert [float(track[0][axis]) for axis in "xy"] == [3, 4] and float(track[-1]["z"]) > 9
     assert "FRAME_TYPE 1" in (whimbrel.folder / "run/parameters.txt").read_text()
     assert "--overwrite" in whimbrel.refusal("serve", "ardupilot", "--out", "run")
+    (whimbrel.folder / "run/track.csv").rename(whimbrel.folder / "run/parameters.txt")
+    ports = ["--port", free_port(socket.SOCK_DGRAM), "--camera-port", free_port()]
+    assert "parameters.txt exists" in whimbrel.refusal("serve", "ardupilot", "--out", "run", *ports)
 
 
 def test_px4_gets_every_sensor(serve):

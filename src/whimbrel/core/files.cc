@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 
 namespace whimbrel {
@@ -147,7 +148,7 @@ fs::path find_resource(std::string_view folder, const std::string& name_or_path,
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(shipped, unusable)) {
     if (entry.path().extension() != extension) continue;
-    if (entry.path().stem() == name_or_path) return entry.path();
+    if (entry.path().stem() == lower_case(name_or_path)) return entry.path();
     names.push_back(entry.path().stem().string());
   }
   if (names.empty()) throw InputError("there is no file '{}'", name_or_path);

@@ -14,8 +14,6 @@
 namespace whimbrel {
 namespace {
 
-constexpr int kMostClasses = 10'000;
-
 // A hiker wore three cameras. The one that was turned to the right saw the path on its left.
 constexpr std::array<std::string_view, 3> kCameras = {"rc", "sc", "lc"};
 constexpr std::array kPathSides = {"left", "centre", "right"};
@@ -96,7 +94,10 @@ std::vector<Example> read_class_folders(const fs::path& parent, std::vector<std:
                           .label = label_of(kPathSides.at(*place.camera), classes),
                           .recording = place.sequence});
     } else if (!by_camera && !place.class_folder.empty()) {
-      examples.push_back({.file = images[i], .label = label_of(place.class_folder, classes)});
+      const bool as_before = i > 0 && places[i - 1].class_folder == place.class_folder;
+      examples.push_back(
+          {.file = images[i],
+           .label = as_before ? examples.back().label : label_of(place.class_folder, classes)});
     }
   }
   if (examples.size() < images.size()) {

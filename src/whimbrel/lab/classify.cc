@@ -10,6 +10,8 @@
 #include "whimbrel/core/progress.h"
 #include "whimbrel/data/augment.h"
 #include "whimbrel/lab/supervised.h"
+#include "whimbrel/learn/image_network.h"
+#include "whimbrel/learn/settings.h"
 
 namespace whimbrel {
 namespace {
@@ -101,6 +103,9 @@ Summary train_classifier(const Job& job) {
   // A skill's recipe serves too; its other sections are then not read.
   job.recipe.allow_keys(
       {"name", "skill", "camera", "data", "network", "train", "credits", "collect", "fly", "eval"});
+  // So that a slip does not show only after every image has been read.
+  TrainSettings::parse(fitted_to({}, job.recipe)["train"]);
+  parse_image_network(job.recipe, input_size_of(job.recipe), 2);
   const DataSettings settings = DataSettings::parse(job.recipe["data"]);
   const TrainingSet set = TrainingSet::gather(job.data, job.more_data, settings);
   TrainingJob training = training_job_of(job, "classify");

@@ -50,7 +50,7 @@ class Serve : public Subcommand {
     const Scenario scenario = draw_scenario();
     mavlink::SimulationServer server(rig_.host, camera_port);
     Rig rig(scenario.scene, scenario.start, scenario.sim, scenario.random, rig_);
-    if (!out_.empty()) write_file(out_ / "parameters.txt", sitl::parameters_for(rig.setup()));
+    if (!out_.empty()) write_parameters(sitl::parameters_for(rig.setup()));
 
     const Vec3 start_W = rig.truth().X_WB.position;
     log_info(
@@ -105,6 +105,13 @@ class Serve : public Subcommand {
     const Collision& hit = *rig.body().collision();
     return fmt::format("hit {} at {:.1f},{:.1f},{:.1f} after {:.1f} s", *rig.truth().collided_with,
                        hit.point_W.x(), hit.point_W.y(), hit.point_W.z(), hit.time_s);
+  }
+
+  // The same ones are left by a run that no autopilot joined. Others may be the user's own.
+  void write_parameters(const std::string& text) const {
+    const fs::path file = out_ / "parameters.txt";
+    if (fs::exists(file) && read_file(file) != text) refuse_overwrite(file, overwrite_);
+    write_file(file, text);
   }
 
   void write_track(const Body& body) const {

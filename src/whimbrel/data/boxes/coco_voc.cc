@@ -17,6 +17,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr int kDeepestJson = 50;
+
 // Some tools leave the size out, or write zeros.
 Box in_shares(const Box& pixels, cv::Size2f& size, const std::string& image) {
   if (size.empty())
@@ -24,8 +26,25 @@ Box in_shares(const Box& pixels, cv::Size2f& size, const std::string& image) {
   return pixels.scaled(1 / size.width, 1 / size.height);
 }
 
+// Converters from CSV and XML often leave the quotes round a number.
+float number_of(const Json& value, const std::string& place) {
+  const std::optional<float> number = value.is_string()   ? parse_number(trimmed(value.get<std::string>()))
+                                      : value.is_number() ? std::optional(value.get<float>())
+                                                          : std::nullopt;
+  if (!number) throw InputError("{}: {:.40} is not a number; correct it", place, value.dump());
+  return *number;
+}
+
+// Copying or printing a value recurses, so a deep one would overflow the stack.
+void check_nesting(const Json& value, const fs::path& file, int depth = 0) {
+  if (!value.is_structured()) return;
+  if (depth == kDeepestJson)
+    throw InputError("{} is nested more than {} deep, which no COCO file is", file.string(), kDeepestJson);
+  for (const Json& item : value) check_nesting(item, file, depth + 1);
+}
+
 // The labels by id. Roboflow adds an unused category above the real ones, which is left out.
-std::map<Json, int> read_categories(const Json& coco, BoxDataset& dataset) {
+std::map<Json, int> read_categories(const Json& coco, const fs::path& file, BoxDataset& dataset) {
   std::set<Json> used;
   std::set<Json> parents;
   for (const Json& annotation : coco.at("annotations")) used.insert(annotation.value("category_id", Json()));
@@ -35,6 +54,9 @@ std::map<Json, int> read_categories(const Json& coco, BoxDataset& dataset) {
   }
   std::map<Json, int> labels;
   for (const Json& category : coco.at("categories")) {
+    if (trimmed(category.at("name").get<std::string>()).empty())
+      throw InputError("{}: the category {} has no name; give it one", file.string(),
+                       category.at("id").dump());
     if (used.contains(category.at("id")) || !parents.contains(category.at("name")))
       labels[category.at("id")] = dataset.class_named(category.at("name"));
   }
@@ -44,16 +66,16 @@ std::map<Json, int> read_categories(const Json& coco, BoxDataset& dataset) {
 void add_coco(const FileTree& tree, const fs::path& file, const Json& coco, BoxDataset& dataset,
               std::string& place) {
   const Split split = split_named(file.stem()).value_or(tree.split_of(file));
-  const std::map<Json, int> labels = read_categories(coco, dataset);
+  const std::map<Json, int> labels = read_categories(coco, file, dataset);
   std::map<Json, std::pair<BoxExample, cv::Size2f>> images;
   for (const Json& image : coco.at("images")) {
     place = fmt::format("{}: images[{}]", file.string(), images.size());
     const std::string name = image.at("file_name");
     const BoxExample example{.file = tree.find_image(name, file, split).value_or(file.parent_path() / name)};
-    if (!images
-             .try_emplace(image.at("id"), example,
-                          cv::Size2f(image.value("width", 0.F), image.value("height", 0.F)))
-             .second)
+    const auto side = [&](const char* key) {
+      return image.value(key, Json()).is_null() ? 0 : number_of(image.at(key), place);
+    };
+    if (!images.try_emplace(image.at("id"), example, cv::Size2f(side("width"), side("height"))).second)
       throw InputError("{}: another image has the id {}; give each its own", place, image.at("id").dump());
   }
   size_t number = 0;
@@ -65,12 +87,14 @@ void add_coco(const FileTree& tree, const fs::path& file, const Json& coco, BoxD
       throw InputError("{}: no image has the id {}; correct it", place, image.dump());
     if (!labels.contains(category))
       throw InputError("{}: no category has the id {}; correct it", place, category.dump());
-    const std::vector<float> bbox = annotation.at("bbox");
+    std::vector<float> bbox;
+    std::ranges::transform(annotation.at("bbox"), std::back_inserter(bbox),
+                           [&](const Json& value) { return number_of(value, place); });
     if (bbox.size() != 4 || bbox[2] < 0 || bbox[3] < 0)
       throw InputError("{}: write `bbox` as [left, top, width, height]", place);
     auto& [example, size] = images.at(image);
     const Json crowd = annotation.value("iscrowd", Json());
-    add_object(crowd == 1 || crowd == true ? example.crowds : example.objects,
+    add_object(crowd == 1 || crowd == true || crowd == "1" ? example.crowds : example.objects,
                in_shares({bbox[0], bbox[1], bbox[0] + bbox[2], bbox[1] + bbox[3]}, size, example.file),
                labels.at(category), place);
   }
@@ -138,6 +162,7 @@ std::optional<BoxDataset> read_coco(const FileTree& tree, const std::vector<fs::
     try {
       const Json coco = Json::parse(text);
       if (!coco.contains("images")) continue;
+      check_nesting(coco, file);
       add_coco(tree, file, coco, dataset ? *dataset : dataset.emplace(), place);
     } catch (const Json::exception& error) {
       throw InputError("{}: not valid COCO JSON; correct or export it again ({})", place, error.what());

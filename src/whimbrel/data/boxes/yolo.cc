@@ -8,11 +8,11 @@
 #include "whimbrel/core/progress.h"
 #include "whimbrel/data/boxes/overlap.h"
 #include "whimbrel/data/boxes/yolo_index.h"
+#include "whimbrel/data/class_folders.h"
 
 namespace whimbrel {
 namespace {
 
-constexpr int kMostClasses = 10'000;
 constexpr float kMostShare = 2;  // A larger number is no overshoot, but a count of pixels.
 
 // Under `labels` where the image is under `images`, or else beside the image.

@@ -9,6 +9,7 @@
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
+#include "whimbrel/core/image_bytes.h"
 
 namespace whimbrel {
 namespace {
@@ -45,9 +46,11 @@ cv::Mat decode(const nlohmann::json& header, std::string& bytes) {
     return rgb_from_ros(header["encoding"], {header["width"], header["height"]}, header["step"],
                         header["big_endian"], {data, bytes.size()});
   }
-  return bytes.empty()
-             ? cv::Mat()
-             : cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, data), cv::IMREAD_COLOR_RGB);
+  try {
+    return decode_image_bytes(bytes, "the image", cv::IMREAD_COLOR_RGB);
+  } catch (const InputError&) {
+    return {};
+  }
 }
 
 }  // namespace
