@@ -117,6 +117,12 @@ void light_on_lanes(const Shot& shot, const Tile& tile, Planes& planes, cv::Mat&
   const float pixel_area = tile.place_to_ray_W.col(0).squaredNorm();
   for (int row = 0; row < tile.block_rows(); ++row) {
     for (int column = 0; column < tile.block_columns(); ++column) {
+      const cv::Point corner = tile.pixels.tl() + 4 * cv::Point(column, row);
+      // The stores jump between twenty rows, so each block fetches its share of the blocks below.
+      if (const cv::Point below(corner.x & ~15, corner.y + 4 + column % 4); below.y < depth_m.rows) {
+        for (const cv::Mat* image : {&planes[0], &planes[1], &planes[2], &depth_m, &objects})
+          __builtin_prefetch(image->ptr<float>(below.y) + below.x);
+      }
       const Tile::Surface& surface = tile.surfaces[row][column];
       alignas(64) Triples colours;
       for (int at = 0; at < 16; at += kLanes) {
@@ -133,7 +139,6 @@ void light_on_lanes(const Shot& shot, const Tile& tile, Planes& planes, cv::Mat&
           colour = colour + triple(veil.peak) * lobe(dot(view, triple(veil.towards_W)), veil.width);
         store(colour, colours, at);
       }
-      const cv::Point corner = tile.pixels.tl() + 4 * cv::Point(column, row);
       for (size_t i = 0; i < planes.size(); ++i) put(colours[i].data(), corner, planes[i]);
       put(surface.depth_m.data(), corner, depth_m);
       put(surface.object.data(), corner, objects);

@@ -44,6 +44,10 @@ HWY_INLINE Extent projected(const Corners& corners) {
   return {choose(behind, loose.low, tight.low), choose(behind, loose.high, tight.high)};
 }
 
+HWY_INLINE void store_block(Floats pixel, int32_t* to) {
+  hn::Store(hn::ShiftRight<2>(hn::ConvertInRangeTo(kInts, pixel)), kInts, to);
+}
+
 // Notes the blocks, and says which lanes hold a pixel's centre at a depth that is drawn.
 HWY_INLINE Mask reach(const Extent& places, cv::Size pixels, float range_m, Reaches& reaches, int at) {
   const Floats slack = all(1.0 / 128);
@@ -51,12 +55,8 @@ HWY_INLINE Mask reach(const Extent& places, cv::Size pixels, float range_m, Reac
   const Floats top = hn::Max(hn::Ceil(places.low.y - slack + all(kMiddle)), all(0));
   const Floats right = hn::Min(places.high.x + slack + all(kMiddle), all(pixels.width - 1));
   const Floats bottom = hn::Min(places.high.y + slack + all(kMiddle), all(pixels.height - 1));
-  const auto put = [at](Floats pixel, Sixteen<int32_t>& block) HWY_ATTR {
-    hn::Store(
-        hn::And(hn::ShiftRight<2>(hn::ConvertInRangeTo(kInts, pixel)), hn::Set(kInts, Tile::kBlocks - 1)),
-        kInts, &block[at]);
-  };
-  put(left, reaches.left), put(right, reaches.right), put(top, reaches.top), put(bottom, reaches.bottom);
+  store_block(left, &reaches.left[at]), store_block(right, &reaches.right[at]);
+  store_block(top, &reaches.top[at]), store_block(bottom, &reaches.bottom[at]);
   store(hn::Max(places.low.z, all(kNearestM)), &reaches.depth_m[at]);
   return hn::And(hn::And(left <= right, top <= bottom),
                  hn::And(places.high.z > all(kNearestM), places.low.z < all(range_m)));

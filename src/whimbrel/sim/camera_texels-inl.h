@@ -44,6 +44,12 @@ HWY_INLINE Words wrapped(Floats coordinate, Floats scale) {
   return hn::BitCast(kWords, hn::ConvertInRangeTo(kInts, (coordinate - hn::Floor(coordinate)) * scale));
 }
 
+HWY_INLINE Words blend_pairs(const uint32_t* pairs, Words share) {
+  const Words first = hn::Load(kWords, pairs);
+  const Words second = hn::Load(kWords, pairs + kLanes);
+  return blend(hn::ConcatEven(kWords, second, first), hn::ConcatOdd(kWords, second, first), share);
+}
+
 // Each texel comes with the one on its right. Plain loads beat a gather, since their cache misses overlap.
 HWY_INLINE Words bilinear(const Texture& texture, Words upper, Words lower, Words across, Words down) {
   alignas(64) std::array<uint32_t, 2 * kLanes> indices;
@@ -53,12 +59,7 @@ HWY_INLINE Words bilinear(const Texture& texture, Words upper, Words lower, Word
   const uint32_t* texels = texture.texels();
   HWY_UNROLL(32)
   for (int i = 0; i < 2 * kLanes; ++i) hwy::CopyBytes<8>(texels + indices[i], &pairs[2 * i]);
-  const auto row = [&](const uint32_t* from) HWY_ATTR {
-    const Words first = hn::Load(kWords, from);
-    const Words second = hn::Load(kWords, from + kLanes);
-    return blend(hn::ConcatEven(kWords, second, first), hn::ConcatOdd(kWords, second, first), across);
-  };
-  return blend(row(pairs.data()), row(&pairs[2 * kLanes]), down);
+  return blend(blend_pairs(pairs.data(), across), blend_pairs(&pairs[2 * kLanes], across), down);
 }
 
 // Bilinear, from the nearest mip level. `area` is the share of the texture that one pixel covers.
