@@ -39,7 +39,16 @@ def start_up(command: list[str]) -> tuple[float, float]:
 def peak_memory_mb(command: list[str]) -> float:
     """Over a whole flight, with its landing and its report."""
     with contextlib.closing(Peer("ardupilot", real_time=True)) as peer:
-        arguments = [*command, "--vehicle", peer.line.url, "--arm", "--max-time", "8", "--json"]
+        arguments = [
+            *command,
+            "--vehicle",
+            peer.line.url,
+            "--radius=0.4",
+            "--arm",
+            "--max-time",
+            "8",
+            "--json",
+        ]
         process = subprocess.Popen(arguments, stdout=subprocess.PIPE)
         usage = os.wait4(process.pid, 0)[2]
     assert process.stdout and json.load(process.stdout)["decisions"] > 40
