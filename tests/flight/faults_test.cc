@@ -115,6 +115,14 @@ TEST_F(Fault, BatteryRunsLowAndNoLandingIsFound) {
   EXPECT_GT(reaction_s(), 4.9);
 }
 
+TEST_F(Fault, TakesTooLongAndArrivesWhileSeekingALanding) {
+  skill->landing_search_s = 20;
+  options.limits.duration_s = 10;
+  const FlightResult result = go();
+  EXPECT_EQ(result.ending, Ending::kTimeout);
+  EXPECT_NEAR(result.duration_s, 20, 1);
+}
+
 TEST_F(Fault, LinkIsLost) {
   from_fault_on([](Observation& seen) { seen.control = Control::kLinkLost; });
   EXPECT_EQ(go().reason, "link lost");

@@ -12,7 +12,6 @@ constexpr double kBatterySag_s = 1;  // A burst of thrust can pull the reading d
 constexpr double kShortestStop_s = 0.5;
 constexpr double kLongestStop_s = 5;
 constexpr double kStopped_m_s = 0.5;
-constexpr const char* kBatteryLow = "battery low";
 
 bool is_valid(const Command& command, bool simulated) {
   if (const auto* velocity = std::get_if<VelocityCommand>(&command)) {
@@ -48,13 +47,17 @@ bool Supervisor::admit(Observation& observation) {
 void Supervisor::accept(const Decision& decision, double observed_s) {
   command_ = decision.command;
   expiry_s_ = observed_s + lifetime_s_;
+  if (due_ && decision.state != Decision::State::kFlying) end(due_->ending, due_->reason);
   if (decision.state == Decision::State::kArrived) end(Ending::kArrived, "arrived");
-  if (decision.state == Decision::State::kGaveUp)
-    land_by_s_ ? end(Ending::kAborted, kBatteryLow) : end(Ending::kGaveUp, decision.status);
+  if (decision.state == Decision::State::kGaveUp) end(Ending::kGaveUp, decision.status);
 }
 
 void Supervisor::end(Ending ending, const std::string& reason) {
   if (!result_) result_ = {ending, reason, now_s_ - start_s_, held_s_};
+}
+
+void Supervisor::end_soon(Ending ending, const char* reason) {
+  if (!due_) due_ = {ending, reason, now_s_ + landing_search_s_};
 }
 
 void Supervisor::end_if_beyond_repair(const Observation& observation) {
@@ -73,13 +76,12 @@ void Supervisor::end_if_beyond_repair(const Observation& observation) {
     end(Ending::kAborted, "link lost");
   }
   const bool battery_low = observation.battery_fraction.value_or(1) < envelope_.battery_fraction;
-  if (count_while(battery_low, battery_low_for_s_) > kBatterySag_s && !land_by_s_)
-    land_by_s_ = now_s_ + landing_search_s_;
-  if (land_by_s_ && now_s_ >= *land_by_s_) end(Ending::kAborted, kBatteryLow);
+  if (count_while(battery_low, battery_low_for_s_) > kBatterySag_s) end_soon(Ending::kAborted, "battery low");
   if (has_usable_pose(observation) && envelope_.escaped_by(*observation.estimate)) {
     end(Ending::kAborted, "outside the fence");
   }
-  if (now_s_ - start_s_ > envelope_.duration_s) end(Ending::kTimeout, "out of time");
+  if (now_s_ - start_s_ > envelope_.duration_s) end_soon(Ending::kTimeout, "out of time");
+  if (due_ && now_s_ >= due_->latest_s) end(due_->ending, due_->reason);
 }
 
 std::optional<std::string> Supervisor::fault(const Observation& observation) const {

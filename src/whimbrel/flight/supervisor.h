@@ -34,13 +34,21 @@ class Supervisor {
   void end(Ending ending, const std::string& reason);
 
   // Whether the skill is to look for a place to land, for which it has `Needs::landing_search_s`.
-  bool wants_landing() const { return land_by_s_.has_value(); }
+  bool wants_landing() const { return due_.has_value(); }
 
   Verdict judge(const Observation& observation);
 
   const std::optional<FlightResult>& result() const { return result_; }
 
  private:
+  // An ending that waits for the skill to find a place to land.
+  struct DueEnding {
+    Ending ending;
+    const char* reason;
+    double latest_s;
+  };
+
+  void end_soon(Ending ending, const char* reason);
   void end_if_beyond_repair(const Observation& observation);
   std::optional<std::string> fault(const Observation& observation) const;
   Verdict stop_then_land(const Observation& observation) const;
@@ -63,7 +71,7 @@ class Supervisor {
   double trouble_s_ = 0;
   double held_s_ = 0;
   double battery_low_for_s_ = 0;
-  std::optional<double> land_by_s_;
+  std::optional<DueEnding> due_;
   double link_lost_for_s_ = 0;
   bool let_go_ = false;
   std::optional<FlightResult> result_;
