@@ -14,9 +14,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
 PROGRAM = Path(__file__).resolve().parents[1] / "build" / "bin" / "whimbrel"
 FIELD = """<sdf version="1.9"><world name="field">
 <include><uri>model://ground_plane</uri></include><include><uri>model://sun</uri></include>
@@ -67,16 +64,12 @@ def predict(_: argparse.Namespace) -> None:
         Path(folder).mkdir(parents=True)
     for i in range(1000):
         shutil.copy("one.jpg", f"thousand/{'obstacle' if i % 2 else 'horizon'}/{i}.jpg")
-    # Grain gives it the file size of a phone's photo.
-    photo = np.asarray(Image.open("one.jpg").resize((4000, 3000)))
-    grain = np.random.default_rng(0).integers(0, 12, (3000, 4000, 1), np.uint8)
-    Image.fromarray(np.minimum(photo, 244) + grain).save("large/0.jpg", quality=90)
-    for i in range(1, 10):
-        shutil.copy("large/0.jpg", f"large/{i}.jpg")
-    film = (
-        "-loglevel error -loop 1 -i one.jpg -vf scroll=h=0.005 -frames:v 300 -c:v libopenh264 300-frames.mp4"
-    )
-    subprocess.run(["ffmpeg", *film.split()], check=True)
+    # Grain gives the photos the file size of a phone's.
+    for made in (
+        "-vf scale=4000:3000,noise=alls=10 -q:v 3 -frames:v 10 large/%d.jpg",
+        "-vf scroll=h=0.005 -c:v libopenh264 -frames:v 300 300-frames.mp4",
+    ):
+        subprocess.run(f"ffmpeg -loglevel error -loop 1 -i one.jpg {made}".split(), check=True)
     for model in ("altitude", "avoid"):
         for given in ("thousand", "large", "300-frames.mp4"):
             typed(f"predict {model} {given} --json")

@@ -24,7 +24,8 @@ Row = tuple[str, float, float]  # What was timed, its step in seconds, and steps
 
 
 def calls_per_s(call: Callable[[], Any], seconds: float) -> float:
-    call()
+    for _ in range(3):  # JAX compiles on the first two.
+        call()
     calls, start = 0, time.process_time()
     while (spent := time.process_time() - start) < seconds:
         call()

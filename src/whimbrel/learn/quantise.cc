@@ -28,6 +28,11 @@ Ranges measure_values(onnx::ModelProto model, std::span<const cv::Mat> images) {
   return measure_outputs(model.SerializeAsString(), images);
 }
 
+bool goes_without_saying(const onnx::AttributeProto& attribute) {
+  const int64_t value = attribute.ints().empty() ? attribute.i() : std::ranges::max(attribute.ints());
+  return attribute.name() == "kernel_shape" || value == (attribute.name() == "pads" ? 0 : 1);
+}
+
 // Writes the graph's nodes again. A value is held as floats, as bytes or as both, and is converted on demand.
 class Rewriter {
  public:
@@ -58,6 +63,7 @@ class Rewriter {
     }
     // A runtime warns of each weight that no node reads.
     if (!folded_.empty()) graph_.node("Concat", folded_, "kept_for_training").set("axis", int64_t{0});
+    for (onnx::NodeProto& node : *graph_.proto.mutable_node()) node.clear_name();  // Its output has the same.
     return !folded_.empty();
   }
 
@@ -79,12 +85,15 @@ class Rewriter {
 
   template <class Element>
   std::string constant(Tensor::DataType type, const Element* values, const Dimensions& shape) {
-    Tensor& added = *graph_.proto.add_initializer();
-    added.set_name(fmt::format("q{}", graph_.proto.initializer_size()));
+    Tensor added;
     added.set_data_type(type);
     added.mutable_dims()->Assign(shape.begin(), shape.end());
     added.set_raw_data(values, sizeof(Element) * element_count(shape));
-    return added.name();
+    const auto [known, is_new] =
+        constants_.emplace(added.SerializeAsString(), fmt::format("q{}", constants_.size()));
+    added.set_name(known->second);
+    if (is_new) *graph_.proto.add_initializer() = added;
+    return known->second;
   }
 
   float step_of(const std::string& value) {
@@ -111,8 +120,8 @@ class Rewriter {
   // ONNX Runtime's fast kernels take channels in fours.
   std::string with_fourth_channel(const std::string& name) {
     constexpr std::array<int64_t, 8> kPads = {0, 0, 0, 0, 0, 1, 0, 0};
-    const std::string pads = constant(Tensor::INT64, kPads.data(), {8});
-    return graph_.node("Pad", {name, pads}, name + "/" + pads).proto.name();
+    const std::string padded = fmt::format("{}/{}", name, graph_.proto.node_size());
+    return graph_.node("Pad", {name, constant(Tensor::INT64, kPads.data(), {8})}, padded).proto.name();
   }
 
   // The graph itself rounds the float weights, which a runtime does once, on loading.
@@ -142,7 +151,7 @@ class Rewriter {
 
     const float one = 1;
     const std::vector<int8_t> zeros(filters);
-    const std::string scaled = output + "/weights";
+    const std::string scaled = fmt::format("w{}", folded_.size());
     graph_.node("Mul", {conv.input(1), constant(Tensor::FLOAT, factors.data(), {filters, 1, 1, 1})}, scaled);
     graph_.node("QuantizeLinear",
                 {scaled, constant(Tensor::FLOAT, &one, {}), constant(Tensor::INT8, zeros.data(), {})},
@@ -150,15 +159,19 @@ class Rewriter {
     const Names from = as_bytes(input, input);
     const Names to = name_bytes(output);
     const bool colours = fan == kColours && groups == 1;
-    *graph_
-         .node("QLinearConv",
-               {colours ? with_fourth_channel(from[0]) : from[0], from[1], from[2],
-                colours ? with_fourth_channel(scaled + "/q") : scaled + "/q",
-                constant(Tensor::FLOAT, steps.data(), {filters}),
-                constant(Tensor::INT8, zeros.data(), {filters}), to[1], to[2],
-                constant(Tensor::INT32, whole_bias.data(), {filters})},
-               to[0])
-         .proto.mutable_attribute() = conv.attribute();
+    const Names inputs = {colours ? with_fourth_channel(from[0]) : from[0],
+                          from[1],
+                          from[2],
+                          colours ? with_fourth_channel(scaled + "/q") : scaled + "/q",
+                          constant(Tensor::FLOAT, steps.data(), {filters}),
+                          constant(Tensor::INT8, zeros.data(), {filters}),
+                          to[1],
+                          to[2],
+                          constant(Tensor::INT32, whole_bias.data(), {filters})};
+    onnx::NodeProto& added = graph_.node("QLinearConv", inputs, to[0]).proto;
+    for (const onnx::AttributeProto& attribute : conv.attribute()) {
+      if (!goes_without_saying(attribute)) *added.add_attribute() = attribute;
+    }
     only_bytes_.insert(output);
     folded_.insert(folded_.end(), norm.input().begin() + 1, norm.input().end());
   }
@@ -187,6 +200,7 @@ class Rewriter {
   std::vector<onnx::NodeProto> nodes_;
   Ranges ranges_;
   std::map<std::string, const Tensor*> stored_;
+  std::map<std::string, std::string> constants_;  // Names by content, so that each is stored once.
   std::map<std::string, Names> bytes_;
   std::set<std::string> only_bytes_;
   Names folded_;
