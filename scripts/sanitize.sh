@@ -14,13 +14,19 @@ sanitize() {
   # Reports go to files, because a test may expect a program to fail, or kill it.
   local reports="$build/reports" status=0
   rm -rf "$reports" && mkdir "$reports"
-  export WHIMBREL_BUILD="$build" \
-    ASAN_OPTIONS="log_path='$reports/address':check_initialization_order=1" \
+  # The program turns OpenCV's threads off, but the C++ tests do not.
+  export WHIMBREL_BUILD="$build" OMP_NUM_THREADS=1 \
+    ASAN_OPTIONS="log_path='$reports/address':check_initialization_order=1:handle_abort=1" \
     UBSAN_OPTIONS="log_path='$reports/address':print_stacktrace=1" \
     LSAN_OPTIONS="suppressions='$root/cmake/leaks.supp':print_suppressions=0" \
     TSAN_OPTIONS="log_path='$reports/thread':suppressions='$root/cmake/threads.supp'"
-  if (($# == 1)); then ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" || status=1; fi
-  python -m pytest --ignore tests/python --ignore tests/packages "${@:2}" || status=1
+  # The three tests that are named rely on the very worlds that GCC's build draws from their seeds.
+  if (($# == 1)); then
+    ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" \
+      --exclude-regex 'StopsAmongLookAlikes|GoesRoundATrunk' || status=1
+  fi
+  python -m pytest --ignore tests/python --ignore tests/packages \
+    --deselect tests/flight/test_missions.py::test_the_shipped_journey "${@:2}" || status=1
   if grep -rs SUMMARY "$reports"; then status=1; fi
   return $status
 }

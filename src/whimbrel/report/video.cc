@@ -97,7 +97,8 @@ class FlightVideo::Encoder {
 
   Film film_;
   bool lockstep_;
-  tbb::concurrent_bounded_queue<std::optional<Moment>> moments_;  // An empty one ends the film.
+  // An empty one ends the film. oneTBB's own allocator would hide from the sanitizers that memory is reused.
+  tbb::concurrent_bounded_queue<std::optional<Moment>, std::allocator<std::optional<Moment>>> moments_;
   cv::Mat picture_;
   double start_s_ = 0;
   double latest_s_ = 0;

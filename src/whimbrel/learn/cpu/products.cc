@@ -82,7 +82,9 @@ template <class Element>
 void multiply_panels(const Product& p) {
   const int width = panel_width(p.columns);
   for (int column = 0; column < p.columns;) {
-    const uint32_t* panel = p.right + column / width * p.panel_step + column % width;
+    // A product over nothing has no weights to point into.
+    const uint32_t* panel =
+        p.inner.empty() ? nullptr : p.right + column / width * p.panel_step + column % width;
     int vectors = 2;
     if constexpr (kLanes == kColumnMultiple) {
       vectors = std::min(width, padded(p.columns) - column) / kLanes;
