@@ -30,10 +30,6 @@ class PilotNode:
             raise InputError("say where to fly: --ros-args -p target:=[X,Y] or [X,Y,Z]")
         self._speed_m_s = read("speed")
         self._radius_m = read("radius")
-        if self._radius_m is None:
-            raise InputError(
-                "give the vehicle's size: -p radius:=M, from its centre to its farthest rotor tip"
-            )
         self._mount = read("camera_position", [0, 0, 0]), read("camera_mount", [0, 0, 0])
         self._limits = limits = Limits()
         limits.speed_m_s, limits.ceiling_m = read("max_speed"), read("ceiling")

@@ -48,6 +48,9 @@ std::string name_limit(std::optional<double> Limits::* member, Envelope::Owner o
 void require_known_size(const Goal& goal, const Needs& needs) {
   if (!needs.largest_radius_m) return;
   if (!goal.vehicle_radius_m) {
+    // Outdoors, a skill keeps the same distance whatever the size. Indoors, the size decides which gaps it
+    // takes.
+    if (!needs.indoors) return;
     throw InputError(
         "this skill must know the vehicle's size; give --radius, in metres from its centre to its farthest "
         "rotor tip");

@@ -38,7 +38,7 @@ def command(peer, tmp_path):
     noise = random.Random(1)
     frames = b"".join(b"FRAME\n" + noise.randbytes(32 * 32) for _ in range(30 * 120))
     (tmp_path / "camera.y4m").write_bytes(b"YUV4MPEG2 W32 H32 F30:1 Cmono\n" + frames)
-    rig = "--camera camera.y4m --radius 0.4"
+    rig = "--camera camera.y4m"
     return f"fly altitude --vehicle {peer.line.url} --target 200,0 {rig} --out out".split()
 
 
@@ -80,9 +80,8 @@ def test_refused_before_arming(whimbrel, command, peer, tmp_path, options, messa
 
 
 def test_a_vehicle_of_unknown_or_excessive_size_is_not_armed(whimbrel, command, peer):
-    place = command.index("--radius")
-    del command[place : place + 2]
-    assert "give --radius" in whimbrel.refusal(*command, "--camera-fov", 130, "--arm")
+    avoid = ["fly", "avoid", *command[2:]]
+    assert "give --radius" in whimbrel.refusal(*avoid, "--camera-fov", 130, "--arm")
     assert "0.7 m at most" in whimbrel.refusal(*command, "--camera-fov", 130, "--arm", "--radius", 0.9)
     assert_untouched(peer)
 
