@@ -3,7 +3,7 @@
 The larger sets repeat a few collected images through hard links, and the network is tiny, so the figures are
 those of listing, splitting, reading and decoding.
 
-    ./run python benchmarks/large_data.py SCRATCH_FOLDER [--images 40000 400000] [--jobs skill classify detect]
+    ./run python benchmarks/large_data.py SCRATCH_FOLDER [--images N...] [--jobs JOB...]
 """
 
 import argparse

@@ -15,7 +15,8 @@ constexpr int kBadInput = 2;
 // The trainer runs a replica on each of its own threads, so the libraries must start none. They read that
 // from the environment as they load. OpenCV's IPP asks for the processor's identity in every call, which is
 // slow.
-const std::vector<std::string> kTrainerVariables = {"OMP_NUM_THREADS=1", "OPENCV_IPP=disabled"};
+const std::vector<std::string> kTrainerVariables = {"OMP_NUM_THREADS=1", "OPENCV_IPP=disabled",
+                                                    "OPENCV_LOG_LEVEL=SILENT"};
 
 [[noreturn]] void run_errands(const Channel& trainer) {
   std::vector<std::vector<float>> arrays;

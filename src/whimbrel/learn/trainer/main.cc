@@ -10,7 +10,6 @@
 #include <climits>
 #include <csignal>
 #include <opencv2/core/utility.hpp>
-#include <opencv2/core/utils/logger.hpp>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
@@ -54,7 +53,6 @@ void run(int argument_count) {
   mallopt(M_TOP_PAD, 64 << 20);
   // A dead unit's momentum decays into denormals, which are slow on many processors. Threads inherit this.
   at::Context::setFlushDenormal(true);
-  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   cv::setNumThreads(0);
 
   const Channel parent(STDIN_FILENO);
