@@ -89,6 +89,8 @@ TEST_F(Files, CsvFromOtherToolsGivesTheSameNumbers) {
        {"# x,y\n1.5,-2\n", "x,y\nm,m/s2\n1.5,-2\n", "sep=;\rY;X\r-2;1,5\r", "x\ty\n\"+1.5\"\t-2"})
     EXPECT_THAT(cells(csv), ElementsAre(1.5, -2)) << csv;
   EXPECT_THAT(cells("x,y\n1,NA\n2,#N/A\n"), ElementsAre(1, IsNan(), 2, IsNan()));
+  EXPECT_THAT(cells("x,y\n#N/A,1\n# a note\n"), ElementsAre(IsNan(), 1));
+  EXPECT_THAT(input_error_of([&] { cells("x,y\n\u22125,\u22123\n1,2\n"); }), HasSubstr("not a number"));
   EXPECT_EQ(read_csv_numbers(folder.write("b.csv", "f,x\n\"a,\"\"b\"\".jpg\",1"), {"x"}, "").at(0).first_cell,
             "a,\"b\".jpg");
 }

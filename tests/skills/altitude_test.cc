@@ -46,6 +46,7 @@ struct Course {
   std::vector<Block> phantoms;  // Only the camera sees them.
   double depth_bias = 1;
   double error_scale = 0.1;
+  double start_s = 0;
 
   struct Flight {
     Move last;
@@ -83,7 +84,8 @@ struct Course {
     const std::unique_ptr<Law> law = make_map_law(goal, options);
     Flight flight;
     Situation now{.X_RB = {start}};
-    for (; flight.last.state == Decision::State::kFlying && now.time_s < 200; now.time_s += 0.1) {
+    now.time_s = start_s;
+    for (; flight.last.state == Decision::State::kFlying && now.time_s < start_s + 200; now.time_s += 0.1) {
       Vec3& p_RB = now.X_RB.position;
       const double range_m = distance_along(boxes, p_RB, {1e-9, 1e-9, -1}, beam_m);
       if (rangefinder) now.surface_R = p_RB - range_m * Vec3::UnitZ();
@@ -156,10 +158,11 @@ TEST(MapLaw, StaysPutWhenTheNetworkIsOnlyGuessing) {
   EXPECT_GT(flight.clearance_m, 0.7);
 }
 
-TEST(MapLaw, GoesRoundThroughAGapWhenAsked) {
+TEST(MapLaw, GoesRoundThroughAGapWhenAskedHoweverLateItStarts) {
   const auto flight = Course{.boxes = {block(-20, -19.7, 9, -3, 30), block(-20, -19.7, 9, -30, -5.4)},
                              .start = {-30, 0, 3},
-                             .options = {.pass_around = true}}
+                             .options = {.pass_around = true},
+                             .start_s = 300}
                           .fly();
   EXPECT_EQ(flight.last.state, Decision::State::kArrived);
   EXPECT_LT(flight.peak_m, 4);

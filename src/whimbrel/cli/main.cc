@@ -10,7 +10,6 @@
 #include <span>
 
 #include "whimbrel/cli/subcommand.h"
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/text.h"
 #include "whimbrel/skills/registry.h"

@@ -11,11 +11,6 @@
 
 namespace whimbrel {
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 Config::Value::Pointer Config::Value::find(const std::string& key) const {
   const auto found = std::ranges::find_if(children, [&](auto& child) { return child.first == key; });
   return found == children.end() ? nullptr : found->second;

@@ -10,7 +10,7 @@
 namespace whimbrel {
 
 // A value in a YAML file that the user wrote. Every error is an InputError that names the file, line and key.
-// Keys ignore letter case. A key with no value counts as absent.
+// Keys ignore letter case. A key with no value is an empty map.
 class Config {
  public:
   Config();  // Absent: every lookup gives its default.

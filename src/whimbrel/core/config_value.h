@@ -23,6 +23,4 @@ struct Config::Value {
   Pointer find(const std::string& key) const;
 };
 
-std::string lower_case(std::string text);
-
 }  // namespace whimbrel

@@ -10,6 +10,7 @@
 
 #include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {
@@ -98,7 +99,8 @@ class Builder : public YAML::EventHandler {
   }
 
   void count(const Tree& tree, int line) {
-    if ((count_ += tree.size) > kMostValues)
+    count_ += tree.size;
+    if (count_ > kMostValues)
       fail(line,
            fmt::format("more than {} values, with each alias counted in full; repeat less", kMostValues));
     if (open_.size() + tree.depth > kMostNesting)

@@ -5,7 +5,6 @@
 #include <limits>
 #include <utility>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/text.h"
 
@@ -85,7 +84,8 @@ bool holds_units(const std::vector<std::string_view>& cells, const std::vector<s
   bool has_text = false;
   for (const size_t place : places) {
     const std::string cell(place < cells.size() ? cells[place] : "");
-    if (parse_double(cell.substr(0, 1)) || parse_double(cell.substr(0, 2))) return false;
+    if (parse_double(cell.substr(0, 1)) || parse_double(cell.substr(0, 2)) || cell.starts_with("\u2212"))
+      return false;
     has_text |= !number_in(cell, false);
   }
   return has_text;
@@ -109,7 +109,8 @@ std::vector<CsvRow> read_csv_numbers(const fs::path& path, const std::vector<std
   char decimal_mark = 0;
   std::vector<CsvRow> rows;
   for (size_t line = header.line + 1; line < lines.size(); ++line) {
-    if (lines[line].starts_with('#') || lines[line] == lines[header.line]) continue;
+    const bool is_comment = lines[line].starts_with('#') && !lines[line].starts_with("#N/A");
+    if (is_comment || lines[line] == lines[header.line]) continue;
     const std::vector<std::string_view> cells = cells_of(lines[line], header.separator);
     if (std::ranges::all_of(cells, &std::string_view::empty)) continue;
     if (line == header.line + 1 && holds_units(cells, places)) continue;

@@ -12,8 +12,8 @@
 #include <cstdio>
 #include <system_error>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {

@@ -5,10 +5,10 @@
 #include <opencv2/imgcodecs.hpp>
 #include <utility>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image_bytes.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {

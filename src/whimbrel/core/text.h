@@ -19,6 +19,7 @@ std::string read_text(const fs::path& path);
 std::vector<std::string_view> lines_of(std::string_view text);
 
 std::string trimmed(std::string_view text);
+std::string lower_case(std::string text);
 
 // With a decimal point in any locale. It may be NaN or infinite.
 std::optional<double> parse_double(std::string_view text);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/frames.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {

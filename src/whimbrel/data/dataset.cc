@@ -6,10 +6,10 @@
 #include <opencv2/imgcodecs.hpp>
 #include <unordered_set>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/data/class_folders.h"
 #include "whimbrel/data/splits.h"
 

@@ -4,8 +4,8 @@
 #include <cctype>
 #include <map>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/image.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {

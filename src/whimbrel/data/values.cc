@@ -5,10 +5,10 @@
 #include <cmath>
 #include <limits>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/csv.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/random.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/data/layout.h"
 
 namespace whimbrel {

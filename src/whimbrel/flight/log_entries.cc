@@ -5,6 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/image_bytes.h"
 #include "whimbrel/flight/log.h"
 
 namespace whimbrel {
@@ -188,8 +189,11 @@ std::string LoggedFlight::jpeg(const Choice& choice) const {
 
 cv::Mat LoggedFlight::frame(const Choice& choice) const {
   const std::string bytes = jpeg(choice);
-  return bytes.empty() ? cv::Mat()
-                       : cv::imdecode(std::vector<uint8_t>(bytes.begin(), bytes.end()), cv::IMREAD_COLOR_RGB);
+  try {
+    return decode_image_bytes(bytes, kFramesFile, cv::IMREAD_COLOR_RGB);
+  } catch (const InputError&) {
+    return {};  // A log that was cut short, or has no frame here, still makes a report.
+  }
 }
 
 }  // namespace whimbrel

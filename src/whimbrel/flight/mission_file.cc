@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/infer/model.h"
 #include "whimbrel/skills/registry.h"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/flight/log_entries.h"
 #include "whimbrel/flight/mission_file.h"
 #include "whimbrel/infer/model.h"

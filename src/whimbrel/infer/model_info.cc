@@ -4,9 +4,9 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/frames.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/infer/model_file.h"
 
 namespace whimbrel {

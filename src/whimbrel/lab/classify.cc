@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/data/augment.h"
 #include "whimbrel/lab/supervised.h"
 #include "whimbrel/learn/image_network.h"

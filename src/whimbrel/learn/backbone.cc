@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/learn/layer_builder.h"
 
 namespace whimbrel {

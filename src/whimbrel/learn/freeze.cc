@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/learn/network.h"
 
 namespace whimbrel {

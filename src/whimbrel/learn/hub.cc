@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <memory>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <ranges>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/random.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/learn/backbone.h"
 #include "whimbrel/learn/layers.h"
 

@@ -1,7 +1,7 @@
 #include "whimbrel/report/film.h"
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {

@@ -18,13 +18,13 @@ struct CameraOptions {
   double blur_px = 0;     // Standard deviation of the lens's blur.
   double shutter_s = 0;   // A turning camera smears the picture over this time.
   double vignette = 0;    // The share of light lost in the corners.
-  int supersampling = 1;  // Rays per pixel, along each side.
+  int supersampling = 1;  // Samples per pixel, along each side.
 };
 
 struct Rendering {
   cv::Mat rgb;      // CV_8UC3
-  cv::Mat depth_m;  // CV_32F, along the optical axis; +infinity for the sky. One value per ray.
-  cv::Mat objects;  // CV_32S, the index in `World::objects`; -1 for the sky. One value per ray.
+  cv::Mat depth_m;  // CV_32F, along the optical axis; +infinity for the sky. One per sample.
+  cv::Mat objects;  // CV_32S, the index in `World::objects`; -1 for the sky. One per sample.
 };
 
 // Renders on all the threads that are free. The result depends only on the arguments.

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "whimbrel/core/error.h"
 #include "whimbrel/world/without_ipp.h"
 
 namespace whimbrel {
@@ -70,18 +68,6 @@ Texture::Texture(const cv::Mat& image)
     whole.row(0).copyTo(whole.row(side));
     larger = level;
   }
-}
-
-std::shared_ptr<const Texture> Texture::load(const fs::path& path) {
-  cv::Mat image = cv::imread(path.string(), cv::IMREAD_UNCHANGED);
-  if (image.empty()) throw InputError("{} is not an image that can be read", path.string());
-  if (image.channels() == 4) {
-    image.convertTo(image, CV_8U, image.depth() == CV_16U ? 1.0 / 257 : 1);
-    cv::cvtColor(image, image, cv::COLOR_BGRA2RGBA);
-  } else {
-    image = cv::imread(path.string(), cv::IMREAD_COLOR_RGB);
-  }
-  return std::make_shared<Texture>(image);
 }
 
 cv::Mat Texture::level_with_border(int side_log2) const {

@@ -17,9 +17,6 @@ class Texture {
   // two.
   explicit Texture(const cv::Mat& image);
 
-  // Throws InputError if the file is not a readable image.
-  static std::shared_ptr<const Texture> load(const fs::path& path);
-
   int side_log2() const { return side_log2_; }
 
   // The full-size level as RGBA. It shares the texture's memory.

@@ -1,6 +1,6 @@
 #include "whimbrel/cli/commands/onboard/mavlink_link.h"
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/lab/scenario.h"
 #include "whimbrel/serve/rig.h"
 

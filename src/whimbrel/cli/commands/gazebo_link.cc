@@ -1,8 +1,8 @@
 #include "whimbrel/cli/commands/gazebo_link.h"
 
 #include "whimbrel/cli/vehicle_links.h"
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/lab/worlds.h"
 #include "whimbrel/link/gazebo/gazebo.h"
 #include "whimbrel/world/sdf/load.h"

@@ -9,6 +9,8 @@
 namespace whimbrel {
 namespace {
 
+constexpr int kSmoothing = 3;
+
 class Render : public Subcommand {
  public:
   void declare(Arguments& arguments) override {
@@ -25,9 +27,12 @@ class Render : public Subcommand {
   Result run() override {
     check_outputs();
     CameraOptions camera{.lens = view_.lens()};
+    if (smooth_ && std::max(camera.lens.width, camera.lens.height) > kLongestViewSide / kSmoothing)
+      throw InputError("--size: with --smooth, a side may have {} pixels at most",
+                       kLongestViewSide / kSmoothing);
     const Scene scene(view_.open());
     const Rendering frame = render(scene, scene.world().light, view_.X_WC(), camera);
-    camera.supersampling = 3;
+    camera.supersampling = kSmoothing;
     cv::Mat bgr;
     cv::cvtColor(smooth_ ? render(scene, scene.world().light, view_.X_WC(), camera).rgb : frame.rgb, bgr,
                  cv::COLOR_RGB2BGR);

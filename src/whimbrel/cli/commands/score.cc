@@ -1,6 +1,5 @@
 #include "whimbrel/cli/commands/onboard/foreign_options.h"
 #include "whimbrel/cli/subcommand.h"
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/text.h"
 #include "whimbrel/lab/detection/detector.h"

@@ -1,8 +1,8 @@
 #include "whimbrel/cli/commands/training_options.h"
 
 #include "whimbrel/cli/commands/onboard/foreign_options.h"
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/learn/backbone.h"
 #include "whimbrel/learn/hub.h"
 #include "whimbrel/learn/settings.h"

@@ -1,8 +1,8 @@
 #include "whimbrel/cli/fly/fly_options.h"
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/csv.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 

@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/flight/arrival.h"
 
 namespace whimbrel {

@@ -2,9 +2,9 @@
 
 #include <chrono>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 

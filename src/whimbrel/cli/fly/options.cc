@@ -2,9 +2,9 @@
 
 #include <sstream>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/link/camera/video_source.h"
 #include "whimbrel/link/lidar/lidar_vehicle.h"
 

@@ -5,7 +5,6 @@
 #include <pugixml.hpp>
 #include <set>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <sstream>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"

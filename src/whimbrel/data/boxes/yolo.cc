@@ -3,9 +3,9 @@
 #include <span>
 #include <sstream>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/data/boxes/overlap.h"
 #include "whimbrel/data/boxes/yolo_index.h"
 #include "whimbrel/data/class_folders.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/foreign_config.h"
 #include "whimbrel/core/image.h"

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/draw_boxes.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/data/splits.h"
 
 namespace whimbrel {

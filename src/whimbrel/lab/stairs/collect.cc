@@ -137,7 +137,7 @@ double seen_height_m(const Rendering& frame, const Pose& X_WC, const Pinhole& le
 Sample take_sample(const Job& job, const Plan& plan, const Scene& scene, const Building& building,
                    Random random) {
   const View view = draw_view(scene, building, plan.lens, plan.handheld_share, random.fork("view"));
-  // More rays than pixels keep far steps from shimmering, as they do not in a real camera.
+  // More samples than pixels keep far steps from shimmering, as they do not in a real camera.
   const double detail = random.chance(0.6) ? 1.5 : 1;
   const Pinhole capture{static_cast<int>(detail * view.lens.width),
                         static_cast<int>(detail * view.lens.height), view.lens.horizontal_fov_rad};

@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/learn/classification.h"
 #include "whimbrel/learn/cpu/kernels.h"
 #include "whimbrel/learn/detection/lesson.h"

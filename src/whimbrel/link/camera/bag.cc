@@ -6,10 +6,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/core/child.h"
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
 #include "whimbrel/core/image_bytes.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {

@@ -4,7 +4,6 @@
 #include <charconv>
 #include <ranges>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/text.h"
 #include "whimbrel/link/mavlink/wire.h"

@@ -101,7 +101,7 @@ std::optional<Vec2> Sidestepper::steer(const Memory& memory, const Vec3& p_RB, d
   const double own_run_m = clear_run_m(memory, own, 1, reach_m);
   const double slow_m_s = std::min(speed_m_s, kSidewaysMS);
   double forward_m_s =
-      std::min(speed_m_s, own_run_m < reach_m ? stopping_speed(own_run_m - standoff_m) : speed_m_s);
+      std::min(speed_m_s, own_run_m < reach_m ? kBraking.speed_within(own_run_m - standoff_m) : speed_m_s);
 
   // What it has just passed may really be farther on than it seemed, so it is in no hurry to turn back in.
   if (clear_run_m(memory, own, 4, 1) < 1) passing_at_m_ = p_RB.x();

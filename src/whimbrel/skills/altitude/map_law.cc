@@ -39,7 +39,10 @@ class MapLaw : public Law {
       sidestepper_.survey(*bands, sight.lens, sight.X_RC, surroundings_.memory());
     // It moves only once it has looked along the route.
     if (!facing_since_s_ && std::abs(yaw_of(sight.X_RC.rotation)) < radians(20)) facing_since_s_ = now.time_s;
-    if (!facing_since_s_ || now.time_s < *facing_since_s_ + kFirstLookS) return {.status = "looking"};
+    if (!facing_since_s_ || now.time_s < *facing_since_s_ + kFirstLookS) {
+      progress_s_ = now.time_s;
+      return {.status = "looking"};
+    }
 
     // What stands beyond the target does not matter, though from afar it may seem to stand on it.
     const double reach_m = 1 - 0.85 * p_RB.x();
@@ -57,6 +60,9 @@ class MapLaw : public Law {
       allowance.climb_to_m = std::max(allowance.climb_to_m, p_RB.z() + 0.8);
     }
     const double rise_m = wanted_height(now, allowance) - p_RB.z();
+    // It cannot see behind, so it backs no faster than it may fly, and not away from a target that it is
+    // over.
+    level.x() = std::max(level.x(), over_target_ ? 0 : -goal_.speed_m_s);
     level.x() = std::min({level.x(), approach_speed(-p_RB.x()), glide_speed(now, rise_m),
                           last_forward_m_s_ + kAccelerationMS2 * (now.time_s - last_time_s_)});
     last_forward_m_s_ = std::max(level.x(), 0.0);
@@ -93,7 +99,7 @@ class MapLaw : public Law {
   }
 
   static double approach_speed(double remaining_m) {
-    return remaining_m < 1 ? 1.3 * remaining_m : std::max(stopping_speed(remaining_m), 1.3);
+    return remaining_m < 1 ? 1.3 * remaining_m : std::max(kBraking.speed_within(remaining_m), 1.3);
   }
 
   // From far too high it first comes straight down, saving the way ahead for a glide that it can see.

@@ -7,8 +7,6 @@
 namespace whimbrel::altitude {
 namespace {
 
-constexpr double kBrakingMS2 = 3;
-constexpr double kReactionS = 0.35;
 constexpr double kTooCloseM = 1.3;
 constexpr double kSeenFromM = 1.2;
 constexpr double kBackingMS = 0.7;
@@ -23,11 +21,6 @@ constexpr double kRoomShare = 0.6;
 constexpr double kClimbShare = 0.3;
 
 }  // namespace
-
-double stopping_speed(double distance_m) {
-  const double lost = kBrakingMS2 * kReactionS;
-  return std::sqrt(lost * lost + 2 * kBrakingMS2 * std::max(distance_m, 0.0)) - lost;
-}
 
 Allowance allowance_over(const Profile& profile, double height_m, double speed_m_s, const Options& options) {
   constexpr double kNone = -std::numeric_limits<double>::infinity();
@@ -51,18 +44,18 @@ Allowance allowance_over(const Profile& profile, double height_m, double speed_m
 
     // It must be able to stop short of the first place that it has not seen.
     if (!column.seen && column.ahead_m > kSeenFromM) {
-      allowance.speed_m_s =
-          std::min(allowance.speed_m_s, 1.5 * stopping_speed(column.ahead_m - kSeenFromM - Memory::kCellM));
+      allowance.speed_m_s = std::min(
+          allowance.speed_m_s, 1.5 * kBraking.speed_within(column.ahead_m - kSeenFromM - Memory::kCellM));
     }
 
     const double to_climb_m = column.top_m + 0.5 * options.clearance_m - height_m;
     if (to_climb_m <= 0 || column.ahead_m < 0.3) continue;
     const double room_m = kRoomShare * std::max(column.ahead_m - options.standoff_m, 0.0);
-    const double in_time_m_s = room_m / (to_climb_m / options.climb_m_s + kReactionS);
+    const double in_time_m_s = room_m / (to_climb_m / options.climb_m_s + kBraking.reaction_s);
     // Just above its top, the rest of the clearance is gained on the move.
     const double creep_m_s = std::max(0.0, 1.5 * (1 - to_climb_m / (0.5 * options.clearance_m)));
     allowance.speed_m_s =
-        std::min(allowance.speed_m_s, creep_m_s + std::min(in_time_m_s, 1.5 * stopping_speed(room_m)));
+        std::min(allowance.speed_m_s, creep_m_s + std::min(in_time_m_s, 1.5 * kBraking.speed_within(room_m)));
     if (column.ahead_m < kTooCloseM && column.top_m > height_m) allowance.speed_m_s = -kBackingMS;
   }
   // Trapped beneath something, it goes back the way it came.

@@ -2,6 +2,7 @@
 
 #include "whimbrel/skills/altitude/options.h"
 #include "whimbrel/skills/altitude/profile.h"
+#include "whimbrel/skills/braking.h"
 
 namespace whimbrel::altitude {
 
@@ -16,7 +17,6 @@ struct Allowance {
 
 Allowance allowance_over(const Profile& profile, double height_m, double speed_m_s, const Options& options);
 
-// The speed from which the vehicle stops within this distance, reaction time included.
-double stopping_speed(double distance_m);
+inline constexpr Braking kBraking{3};
 
 }  // namespace whimbrel::altitude

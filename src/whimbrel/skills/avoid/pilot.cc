@@ -25,7 +25,7 @@ double corridor_speed_m_s(const Eigen::AlignedBox3d& bounds_R, const Vec3& p_R, 
   for (int axis = 0; axis < 3; ++axis) {
     const double share = direction_R[axis];
     const double room_m = share > 0 ? bounds_R.max()[axis] - p_R[axis] : p_R[axis] - bounds_R.min()[axis];
-    if (share != 0) speed_m_s = std::min(speed_m_s, slowable_m_s(room_m, 0.15) / std::abs(share));
+    if (share != 0) speed_m_s = std::min(speed_m_s, kBraking.speed_within(room_m, 0.15) / std::abs(share));
   }
   return speed_m_s;
 }

@@ -9,8 +9,6 @@
 namespace whimbrel::avoid {
 namespace {
 
-constexpr double kBraking_m_s2 = 2.5;
-constexpr double kReaction_s = 0.35;
 constexpr double kTooRisky = 0.35;
 // Around a target that lies in an object there is no gap to find, and a box's corner to meet.
 constexpr double kAroundTarget_m = 2.5;
@@ -29,11 +27,6 @@ constexpr std::array<std::array<int, 3>, 8> kIntoSlab = {
 constexpr std::array<std::array<int, 3>, 4> kWithinSlab = {{{0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}}};
 
 }  // namespace
-
-double slowable_m_s(double room_m, double final_m_s) {
-  const double lag_m_s = kBraking_m_s2 * kReaction_s;
-  return std::sqrt(std::pow(final_m_s + lag_m_s, 2) + 2 * kBraking_m_s2 * std::max(room_m, 0.0)) - lag_m_s;
-}
 
 Steering::Steering(const Hazards& hazards, const Corridor& corridor, bool stuck)
     : hazards_(hazards),
@@ -143,7 +136,7 @@ Vec3 Steering::aim_R(const Vec3& p_R, const Vec3& velocity_R, double yaw_rad) co
 double Steering::safe_speed_m_s(const Vec3& p_R, const Vec3& direction_R, double within_m,
                                 double cruise_m_s) const {
   const double closeness_here = grid_.interpolate(hazards_.closeness(), p_R);
-  const double stop_m = cruise_m_s * (kReaction_s + cruise_m_s / (2 * kBraking_m_s2));
+  const double stop_m = cruise_m_s * (kBraking.reaction_s + cruise_m_s / (2 * kBraking.m_s2));
   const bool in_vain =
       (target_R_ - p_R).norm() < kAroundTarget_m && grid_.interpolate(hazards_.touch(), target_R_) > 0.9;
   double speed_m_s = cruise_m_s;
@@ -155,7 +148,7 @@ double Steering::safe_speed_m_s(const Vec3& p_R, const Vec3& direction_R, double
     const bool too_near = touch > kTooRisky || (in_vain && closeness > kTooCloseInVain);
     // One that finds itself too near must still be able to leave.
     if (too_near && closeness > closeness_here) pass_m_s = 0;
-    speed_m_s = std::min(speed_m_s, slowable_m_s(i * kSample_m, pass_m_s));
+    speed_m_s = std::min(speed_m_s, kBraking.speed_within(i * kSample_m, pass_m_s));
   }
   return speed_m_s;
 }

@@ -6,11 +6,11 @@
 
 #include "whimbrel/skills/avoid/corridor.h"
 #include "whimbrel/skills/avoid/hazards.h"
+#include "whimbrel/skills/braking.h"
 
 namespace whimbrel::avoid {
 
-// The speed from which the vehicle slows to `final_m_s` within `room_m`.
-double slowable_m_s(double room_m, double final_m_s = 0);
+inline constexpr Braking kBraking{2.5};
 
 // Both arguments must outlive it.
 class Steering {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "whimbrel/skills/braking.h"
+
 namespace whimbrel::trail {
 namespace {
 
@@ -13,19 +15,13 @@ constexpr double kStandoffM = 1;
 constexpr double kLowestBackM =
     0.75;  // On a slope, the height of the track ahead may be under the ground here.
 constexpr double kAsideM = 0.7;
-constexpr double kBrakingMS2 = 4;
+constexpr Braking kBraking{4};
 constexpr double kSpeedingUpMS2 = 1.6;
-constexpr double kReactionS = 0.35;
 constexpr double kMostSurpriseRad = radians(18);  // One wild view must not swing the vehicle off the trail.
 constexpr double kCarefulMS = 1.4;
 constexpr double kMostWithoutRangeMS = 2;
 constexpr std::array kSearchDeg = {0, 45, -45, 90, -90};
 constexpr std::array kProbeDeg = {45, -45, 70, -70};
-
-double stoppable_m_s(double room_m) {
-  const double lag_m_s = kBrakingMS2 * kReactionS;
-  return std::sqrt(lag_m_s * lag_m_s + 2 * kBrakingMS2 * std::max(room_m, 0.0)) - lag_m_s;
-}
 
 }  // namespace
 
@@ -208,7 +204,7 @@ void Pilot::restrain(Move& move) {
   const double room_m = veto_.clear_m(p_WB_, move.course_rad, *time_s_) - kStandoffM;
   // Having stopped too near, it backs off the way it came.
   const bool backs = room_m < 0 && mode_ == Mode::kFollowing;
-  const double allowed_m_s = backs ? 0.8 * room_m : stoppable_m_s(room_m);
+  const double allowed_m_s = backs ? 0.8 * room_m : kBraking.speed_within(room_m);
   const bool blocked = allowed_m_s < std::min(move.speed_m_s, 0.3);
   move.speed_m_s = std::min(move.speed_m_s, allowed_m_s);
   blocked_s_ = blocked ? blocked_s_ + step_s_ : std::max(0.0, blocked_s_ - step_s_);

@@ -3,9 +3,9 @@
 #include <opencv2/imgproc.hpp>
 #include <set>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/world/generate.h"
 
 namespace whimbrel {

@@ -103,7 +103,7 @@ class Grower {
       const Point at = middle + designer_.between(0.65, 1) * out.cwiseProduct(radii);
       add_card(leaves_, at - (across + up) / 2, across, up);
     }
-    // An opaque heart stops rays early, which makes a dense tree cheaper to draw than a sparse one.
+    // An opaque heart hides the far leaves, which makes a dense tree cheaper to draw than a sparse one.
     if (density_ > 0.45F) add_ellipsoid(core_, middle, 0.66F * radii, 6);
   }
 

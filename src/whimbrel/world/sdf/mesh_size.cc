@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 
 namespace whimbrel {
 namespace {
@@ -68,8 +69,7 @@ void check_mesh_size(const fs::path& mesh_file) {
     throw InputError("the mesh {} is larger than {} GB, which is the limit; simplify it", mesh_file.string(),
                      kMostBytes / 1'000'000'000);
   }
-  std::string extension = mesh_file.extension().string();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = lower_case(mesh_file.extension());
   std::ifstream file(mesh_file, std::ios::binary);
   const bool long_text = bytes > kLeastBytesPerTriangle * kMostTriangles;
   uint64_t faces = 0;

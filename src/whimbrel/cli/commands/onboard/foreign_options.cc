@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
 #include "whimbrel/core/text.h"

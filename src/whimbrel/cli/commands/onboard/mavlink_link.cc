@@ -1,7 +1,7 @@
 #include "whimbrel/cli/commands/onboard/mavlink_link.h"
 
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/error.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/link/mavlink/remote.h"
 
 namespace whimbrel {

@@ -5,10 +5,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "whimbrel/cli/commands/onboard/predict_inputs.h"
-#include "whimbrel/core/config_value.h"
 #include "whimbrel/core/draw_boxes.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
+#include "whimbrel/core/text.h"
 #include "whimbrel/report/film.h"
 
 namespace whimbrel {

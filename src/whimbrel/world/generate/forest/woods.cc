@@ -1,4 +1,4 @@
-// What grows and lies in a forest. Each sort is one mesh, which rays cross faster than many instances.
+// What grows and lies in a forest. Each sort is one mesh, which is quicker to set up than many instances.
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@ namespace {
 const Point kUp = Point::UnitZ();
 constexpr double kLeastRoomM = 1;  // From the centre line to anything that stands beside the trail.
 constexpr float kCrownBaseM = 3.4;
-constexpr double kThicketM = 19;  // From here to the rim, opaque foliage closes the view and ends the rays.
+constexpr double kThicketM = 19;  // From here to the rim, opaque foliage closes the view.
 
 Point level(double yaw_rad) { return Vec3(std::cos(yaw_rad), std::sin(yaw_rad), 0).cast<float>(); }
 
