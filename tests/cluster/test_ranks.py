@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -128,7 +129,8 @@ def test_evaluation_survives_a_killed_rank_and_gives_the_same_results(whimbrel, 
 def test_an_unfinished_evaluation_is_not_resumed_with_a_changed_file(whimbrel):
     vehicle = whimbrel.folder / "mine.yaml"
     vehicle.write_text("extends: iris\n")
-    job = ["eval", "takeoff", "--flights", 600, "--airframe", vehicle, "--out", "out"]
+    (whimbrel.folder / "outer.yaml").write_text("extends: mine.yaml\n")
+    job = ["eval", "takeoff", "--flights", 600, "--airframe", "outer.yaml", "--out", "out"]
     kill_a_rank_when(start(whimbrel, 2, *job), has_bytes(whimbrel.folder / "out", ".unfinished-*"))
     vehicle.write_text("extends: x500\n")
     assert "resuming" not in whimbrel.run(*job).stderr
@@ -152,6 +154,39 @@ def test_training_gives_the_same_model_on_any_number_of_ranks(whimbrel, tiny):
     ).read_bytes()
 
 
+def test_ranks_that_see_different_images_stop(whimbrel, tiny):
+    whimbrel.run("collect", *tiny, "--count", 80, "--out", "here/data")
+    shutil.copytree(whimbrel.folder / "here", whimbrel.folder / "there")
+    next(whimbrel.folder.glob("there/data/train/*/*.jpg")).write_bytes(b"")
+    job = [
+        whimbrel.program,
+        "train",
+        "altitude",
+        "--recipe",
+        "../tiny.yaml",
+        "--data",
+        "data",
+        "--out",
+        "../out",
+    ]
+    ranks = [
+        "-n",
+        "1",
+        "-wdir",
+        whimbrel.folder / "here",
+        *job,
+        ":",
+        "-n",
+        "1",
+        "-wdir",
+        whimbrel.folder / "there",
+        *job,
+    ]
+    done = subprocess.run(["mpirun", *ranks], capture_output=True, text=True, timeout=600)
+    assert done.returncode == 1
+    assert "different images" in done.stderr
+
+
 def test_a_detector_trains_alike_with_more_ranks_than_shards(whimbrel):
     (whimbrel.folder / "detector.yaml").write_text(DETECTOR)
     whimbrel.run("collect", "avoid", "--count", 30, "--out", "data")
@@ -169,11 +204,11 @@ def test_a_detector_trains_alike_with_more_ranks_than_shards(whimbrel):
 def test_learn_stopped_in_its_evaluation_keeps_its_model(whimbrel):
     job = ["learn", "takeoff", "--epochs", 2, "--flights", 2000, "--out", "out"]
     out = whimbrel.folder / "out"
-    kill_a_rank_when(start(whimbrel, 2, *job), has_bytes(out, ".unfinished-*"))
+    kill_a_rank_when(start(whimbrel, 2, *job), has_bytes(out, "model.onnx"))
     trained = (out / "model.onnx").stat().st_mtime_ns
     assert "exists already" in whimbrel.refusal(*job, "--seed", 1)
     result, _ = on_ranks(whimbrel, 2, *job)
-    assert result["flights"] == 2000 and result["training"]["samples"] > 0
+    assert result["flights"] == 2000
     assert (out / "model.onnx").stat().st_mtime_ns == trained
 
 

@@ -105,9 +105,6 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     return whimbrel::run(argc, argv);
-  } catch (const std::bad_alloc&) {
-    return whimbrel::report_failure(
-        whimbrel::JobError("out of memory; use fewer --threads, or smaller inputs"));
   } catch (const std::exception& error) {
     return whimbrel::report_failure(error);
   }

@@ -88,6 +88,8 @@ void Arguments::overwrite(bool& value) { flag("--overwrite", value, "Replace an 
 void Arguments::require(const std::string& name) { command_.get_option(name)->required(); }
 
 int report_failure(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
+    return report_failure(JobError("out of memory; use fewer --threads, or smaller inputs"));
   std::fputs(("error: " + printable(error.what()) + "\n").c_str(), stderr);
   return dynamic_cast<const InputError*>(&error) != nullptr ? kBadInput : kJobFailed;
 }

@@ -84,7 +84,7 @@ cv::Mat nearest_in_cells(const cv::Mat_<float>& depth_m, cv::Size grid) {
 }  // namespace
 
 Dataset Dataset::open(const fs::path& folder) {
-  Dataset dataset;
+  Dataset dataset{.folder = folder};
   const std::vector<fs::path> folders = subfolders(folder);
   // An archive often unpacks into a folder of its own.
   if (folders.size() == 1 && !has_splits(folders) && has_splits(subfolders(folders[0])))

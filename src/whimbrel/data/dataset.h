@@ -46,6 +46,7 @@ struct Dataset {
   std::vector<Example> test;
   std::optional<DatasetDescription> description;
   bool has_depth = false;
+  fs::path folder;  // The one that was opened, or the lone one inside it that holds the data.
 };
 
 struct LabelledImage {

@@ -77,7 +77,7 @@ TrainingSet TrainingSet::gather(const fs::path& data, const std::vector<fs::path
       log_info(fmt::format("{} has the classes {}", folders[i].string(), dataset.classes));
     dataset.keep_classes(set.classes);
     set.leaked += dataset.report_leaks({Split::kVal, Split::kTest});
-    set.sources.push_back({.folder = folders[i], .was_split_here = dataset.val.empty()});
+    set.sources.push_back({.folder = dataset.folder, .was_split_here = dataset.val.empty()});
     if (dataset.val.empty()) split_off_validation(dataset, settings.validation_share);
     largest = std::max(largest, dataset.train.size());
     set.has_depth |= dataset.has_depth;

@@ -101,7 +101,7 @@ DatasetWriter::DatasetWriter(fs::path folder, DatasetDescription description, bo
   }
   const fs::path description_file = folder_ / kDescriptionFile;
   const bool is_ours = fs::exists(description_file);
-  if (is_ours && to_text(read_description(description_file)) != to_text(description_) && !overwrite) {
+  if (is_ours && !overwrite && to_text(read_description(description_file)) != to_text(description_)) {
     throw InputError(
         "{} was collected with another seed or other settings (see {}); choose another --out, or "
         "pass --overwrite",

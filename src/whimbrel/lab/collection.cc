@@ -28,9 +28,8 @@ size_t collect_worlds(const Job& job, DatasetDescription description, int count,
   if (job.camera_source && cluster::size() > 1)
     throw InputError("ranks cannot share Gazebo's camera; collect from it with one process");
   const auto held = hold_if_file(job.scenario.world);
-  if (held)
-    description.settings +=
-        fmt::format("world_contents: {:016x}\n", fingerprint_of_world(job.scenario.world));
+  if (const uint64_t scenery = fingerprint_of_scenery(job.scenario); scenery != 0)
+    description.settings += fmt::format("scenery: {:016x}\n", scenery);
   const int worlds = (count + per_world - 1) / per_world;
   std::optional<DatasetWriter> writer;
   std::vector<int> missing;

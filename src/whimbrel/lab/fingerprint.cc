@@ -4,6 +4,8 @@
 #include <set>
 
 #include "whimbrel/core/image.h"
+#include "whimbrel/flight/mission_file.h"
+#include "whimbrel/infer/model.h"
 #include "whimbrel/lab/journal.h"
 #include "whimbrel/lab/worlds.h"
 
@@ -25,14 +27,16 @@ class Digest {
     if (fs::is_regular_file(file, unreadable)) add(read_file(file));
   }
 
-  void add_resource(const char* folder, const std::string& name_or_path, const char* extension) {
+  void add_model(const std::string& name_or_path) {
     add_file(name_or_path);
-    add_file(resource_folder(folder) / (name_or_path + extension));
+    add_file(resource_folder("models") / (name_or_path + ".onnx"));
   }
 
-  void add_version(const fs::path& file) {
-    add(fmt::format("{} {}", fs::file_size(file), fs::last_write_time(file).time_since_epoch().count()));
+  void add_airframe(const std::string& name_or_path) {
+    if (!name_or_path.empty()) add(to_yaml(load_airframe(name_or_path)));
   }
+
+  void add_world(const std::string& world);
 
   uint64_t value() const { return value_; }
 
@@ -40,30 +44,36 @@ class Digest {
   uint64_t value_ = 0;
 };
 
-}  // namespace
-
-uint64_t fingerprint_of_world(const std::string& world) {
+void Digest::add_world(const std::string& world) {
   const std::shared_ptr<const Scene> scene = hold_if_file(world);
-  if (!scene) return 0;
-  Digest digest;
-  digest.add_file(world);
+  if (!scene) return;
+  add_file(world);
   std::set<const void*> seen;
   for (const Object& object : scene->world().objects) {
-    digest.add(object.X_WO.data(), 16);
+    add(object.X_WO.data(), 16);
     if (!seen.insert(object.shape.get()).second) continue;
     for (const Mesh& mesh : *object.shape) {
-      digest.add(mesh.positions.data(), mesh.positions.size());
-      digest.add(mesh.material.colour.data(), 3);
+      add(mesh.positions.data(), mesh.positions.size());
+      add(mesh.material.colour.data(), 3);
       if (!mesh.material.albedo || !seen.insert(mesh.material.albedo.get()).second) continue;
       const cv::Mat texels = mesh.material.albedo->image();
-      for (int row = 0; row < texels.rows; ++row)
-        digest.add(texels.ptr(row), texels.cols * texels.elemSize());
+      for (int row = 0; row < texels.rows; ++row) add(texels.ptr(row), texels.cols * texels.elemSize());
     }
+  }
+}
+
+}  // namespace
+
+uint64_t fingerprint_of_scenery(const ScenarioRequest& request) {
+  Digest digest;
+  digest.add_world(request.world);
+  for (const std::string& folder : request.textures) {
+    for (const fs::path& image : list_images(folder)) digest.add_file(image);
   }
   return digest.value();
 }
 
-uint64_t fingerprint_of(const Job& job, const std::string& skill, const std::vector<fs::path>& files) {
+uint64_t fingerprint_of(const Job& job, const std::string& skill, const Mission* mission) {
   const ScenarioRequest& request = job.scenario;
   Digest digest;
   digest.add(fmt::format("{}", std::tie(skill, job.seed, job.count, job.epochs, job.flights, job.settings,
@@ -72,15 +82,20 @@ uint64_t fingerprint_of(const Job& job, const std::string& skill, const std::vec
       "{}", std::tie(request.world, request.light, request.start, request.target, request.speed_m_s,
                      request.wind_m_s, request.blank_camera, request.depth_camera)));
   if (job.recipe) digest.add(job.recipe.dump());
-  digest.add_version(program_folder() / "whimbrel");
-  digest.add(fmt::to_string(fingerprint_of_world(request.world)));
-  digest.add_resource("vehicles", request.airframe, ".yaml");
-  digest.add_resource("models", job.model.empty() ? skill : job.model, ".onnx");
-  digest.add_resource("models", job.init, ".onnx");
-  for (const std::string& model : job.compare) digest.add_resource("models", model, ".onnx");
-  for (const fs::path& file : files) digest.add_file(file);
-  for (const std::string& folder : request.textures) {
-    for (const fs::path& image : list_images(folder)) digest.add_version(image);
+  const fs::path program = program_folder() / "whimbrel";
+  digest.add(fmt::format("{} {} {}", fs::file_size(program),
+                         fs::last_write_time(program).time_since_epoch().count(),
+                         fingerprint_of_scenery(request)));
+  digest.add_airframe(request.airframe);
+  digest.add_model(job.model.empty() ? skill : job.model);
+  digest.add_model(job.init);
+  for (const std::string& model : job.compare) digest.add_model(model);
+  if (mission == nullptr) return digest.value();
+  digest.add(Config::load(mission->file, "missions").dump());
+  if (request.world.empty()) digest.add_world(mission->simulator.world);
+  if (request.airframe.empty()) digest.add_airframe(mission->simulator.airframe);
+  for (const PlannedLeg& leg : mission->legs) {
+    if (leg.model) digest.add_file(leg.model->path());
   }
   return digest.value();
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "whimbrel/core/progress.h"
+#include "whimbrel/core/variables.h"
 
 namespace whimbrel {
 namespace {
@@ -19,16 +20,11 @@ struct Heading {
 
 uint64_t checksum_of(std::string_view result) { return std::hash<std::string_view>()(result); }
 
-fs::path cache_folder() {
-  if (const char* caches = secure_getenv("XDG_CACHE_HOME")) return fs::path(caches) / "whimbrel";
-  const char* home = secure_getenv("HOME");
-  return fs::path(home != nullptr ? home : ".") / ".cache" / "whimbrel";
-}
-
 }  // namespace
 
 Journal::Journal(const Job& job, uint64_t fingerprint)
-    : file_((job.out.empty() ? cache_folder() : job.out) / fmt::format(".unfinished-{:016x}", fingerprint)) {
+    : file_((job.out.empty() ? user_cache() / "whimbrel" : job.out) /
+            fmt::format(".unfinished-{:016x}", fingerprint)) {
   std::error_code unreadable;
   if (job.overwrite || !fs::exists(file_, unreadable)) return;
   const std::string bytes = read_file(file_);

@@ -9,6 +9,8 @@
 
 namespace whimbrel {
 
+struct Mission;
+
 // The finished parts of a job, kept in a hidden file until all of it is done, so that a rerun can skip them.
 // The file is named by `fingerprint`, so no other job finds it.
 class Journal {
@@ -34,10 +36,11 @@ class Journal {
 };
 
 // Changes with anything that could change the job's results: its settings, this program, and the contents of
-// its models, airframe, world and textures, and of `files`.
-uint64_t fingerprint_of(const Job& job, const std::string& skill, const std::vector<fs::path>& files = {});
+// its models, airframe, world and textures, and of its mission's.
+uint64_t fingerprint_of(const Job& job, const std::string& skill, const Mission* mission = nullptr);
 
-// Of an SDF file with all that it refers to. Zero for a kind of generated world.
-uint64_t fingerprint_of_world(const std::string& world);
+// Of the files that a request's worlds are made from: an SDF file with all that it refers to, and textures.
+// Zero if there are none.
+uint64_t fingerprint_of_scenery(const ScenarioRequest& request);
 
 }  // namespace whimbrel

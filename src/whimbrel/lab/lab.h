@@ -31,7 +31,7 @@ struct Job {
   bool overwrite = false;
 
   fs::path data;                    // `collect` writes here; `train` reads.
-  std::vector<fs::path> more_data;  // Further data sets for a detector to train on.
+  std::vector<fs::path> more_data;  // Further data sets to train on.
   std::optional<int> count;         // Samples to collect.
   CameraSource camera_source;       // Collect with this camera, in `scenario.world`, instead of ours.
   std::optional<int> epochs;

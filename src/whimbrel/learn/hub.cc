@@ -8,6 +8,7 @@
 
 #include "whimbrel/core/progress.h"
 #include "whimbrel/core/text.h"
+#include "whimbrel/core/variables.h"
 
 namespace whimbrel {
 namespace {
@@ -16,17 +17,8 @@ constexpr curl_off_t kMostBytes = 1'000'000'000;
 constexpr long kConnectTimeoutS = 10;
 constexpr long kStallTimeoutS = 30;
 
-// The first of these environment variables that is set.
-std::string variable(std::initializer_list<const char*> names, const std::string& otherwise = "") {
-  for (const char* name : names) {
-    if (const char* value = secure_getenv(name); value != nullptr && *value != '\0') return value;
-  }
-  return otherwise;
-}
-
 fs::path cache_folder(std::string repository) {
-  const std::string caches = variable({"XDG_CACHE_HOME"}, variable({"HOME"}, ".") + "/.cache");
-  const std::string home = variable({"HF_HOME"}, caches + "/huggingface");
+  const std::string home = variable({"HF_HOME"}, user_cache() / "huggingface");
   repository.replace(repository.find('/'), 1, "--");
   return fs::path(variable({"HF_HUB_CACHE"}, home + "/hub")) / ("models--" + repository);
 }

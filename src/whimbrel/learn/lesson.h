@@ -44,7 +44,7 @@ class Lesson {
 
   virtual Sizes sizes() const = 0;
 
-  // Changes if any pixel or label does, so that a checkpoint is never resumed on other data.
+  // Changes if any pixel or training label does, so that a checkpoint is never resumed on other data.
   virtual std::string fingerprint() const = 0;
 
   // Augmented. `progress` runs from 0 to 1 over the whole training.

@@ -11,6 +11,9 @@
 
 namespace whimbrel {
 
+inline constexpr int kTrainerRefused =
+    2;  // Its exit status for bad input. The message is its standard output.
+
 // What a trainer may ask for. Each is the function of that name in cluster/ranks.h.
 enum class Errand : char { kBroadcast, kGather, kSum };
 

@@ -10,8 +10,6 @@
 namespace whimbrel {
 namespace {
 
-constexpr int kBadInput = 2;
-
 // The trainer runs a replica on each of its own threads, so the libraries must start none. They read that
 // from the environment as they load. OpenCV's IPP asks for the processor's identity in every call, which is
 // slow.
@@ -56,7 +54,7 @@ void run_process(const std::string& job) {
           "lower train.cache_mb or --threads",
           signal);
     }
-    if (status == kBadInput) throw InputError("{}", message);
+    if (status == kTrainerRefused) throw InputError("{}", message);
     if (status != 0) throw JobError("{}", message);
   }
 }

@@ -1,7 +1,6 @@
 #include "whimbrel/cli/commands/job_command.h"
 #include "whimbrel/cli/fly/options.h"
 #include "whimbrel/core/error.h"
-#include "whimbrel/infer/model.h"
 #include "whimbrel/lab/mission/lab.h"
 #include "whimbrel/lab/worlds.h"
 
@@ -53,11 +52,7 @@ class Eval : public JobCommand {
     if (!job.compare.empty())
       throw InputError("--compare is for one skill; to fly a mission blind, give --blank-camera");
     const Mission loaded = Mission::load(options_.skill);
-    std::vector<fs::path> files = {loaded.file, loaded.simulator.world, loaded.simulator.airframe};
-    for (const PlannedLeg& leg : loaded.legs) {
-      if (leg.model) files.push_back(leg.model->path());
-    }
-    options_.open_journal(files);
+    options_.open_journal(&loaded);
     return options_.finish("Evaluation of " + loaded.file.stem().string(),
                            mission::evaluate(loaded, options_.skill, job));
   }

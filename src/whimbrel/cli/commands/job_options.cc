@@ -4,7 +4,6 @@
 #include "whimbrel/core/progress.h"
 #include "whimbrel/infer/model.h"
 #include "whimbrel/lab/evaluation.h"
-#include "whimbrel/lab/journal.h"
 #include "whimbrel/learn/trainer_process.h"
 #include "whimbrel/report/html.h"
 
@@ -56,8 +55,8 @@ void JobOptions::claim(const std::vector<std::string>& results) const {
   for (const std::string& result : results) refuse_overwrite(job.out / result, job.overwrite);
 }
 
-void JobOptions::open_journal(const std::vector<fs::path>& files) {
-  if (cluster::leads()) job.journal = std::make_shared<Journal>(job, fingerprint_of(job, skill, files));
+void JobOptions::open_journal(const Mission* mission) {
+  if (cluster::leads()) job.journal = std::make_shared<Journal>(job, fingerprint_of(job, skill, mission));
 }
 
 Summary JobOptions::train_on_ranks(const std::function<Summary()>& train) {
@@ -74,7 +73,7 @@ const Lab& JobOptions::prepare() {
   return lab;
 }
 
-Summary JobOptions::make_model() {
+Summary JobOptions::make_model(const std::function<void()>& before_training) {
   const Lab& lab = find_lab(skill);
   claim({kModelFile});
   // Slips in these would otherwise show only after the collection or the training.
@@ -86,6 +85,7 @@ Summary JobOptions::make_model() {
     job.data = job.out / "data";
     log_info(lab.collect(job).text);
   }
+  before_training();
   Summary trained = train_on_ranks([&] { return lab.train(job); });
   log_info(trained.text);
   job.model = (job.out / kModelFile).string();

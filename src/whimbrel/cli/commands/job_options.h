@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "whimbrel/cli/subcommand.h"
-#include "whimbrel/lab/lab.h"
+#include "whimbrel/lab/journal.h"
 
 namespace whimbrel {
 
@@ -32,15 +32,14 @@ struct JobOptions {
   // Loads the recipe and returns the skill's lab.
   const Lab& prepare();
 
-  // Call it once all that decides the results is settled. `files` are those that the job does not name
-  // itself.
-  void open_journal(const std::vector<fs::path>& files = {});
+  // Call it once all that decides the results is settled.
+  void open_journal(const Mission* mission = nullptr);
 
   // The leader runs `train`, while the other ranks help each trainer that it starts.
   static Summary train_on_ranks(const std::function<Summary()>& train);
 
   // Collects if the skill needs data, and trains. A rerun carries on where the last one stopped.
-  Summary make_model();
+  Summary make_model(const std::function<void()>& before_training = [] {});
 
   // Writes report.html if there is an --out, and closes the journal.
   Result finish(const std::string& title, Summary summary) const;

@@ -7,8 +7,11 @@
 namespace whimbrel {
 namespace {
 
-int checksum_of(const fs::path& file) {
-  return static_cast<int>(std::hash<std::string>()(fs::exists(file) ? read_file(file) : ""));
+constexpr int kModelBefore = 0;
+constexpr int kTraining = 1;
+
+std::string checksum_of(const fs::path& file) {
+  return std::to_string(std::hash<std::string>()(fs::exists(file) ? read_file(file) : ""));
 }
 
 class Learn : public JobCommand {
@@ -40,19 +43,26 @@ class Learn : public JobCommand {
   }
 
  private:
-  // A run that was stopped in its evaluation left the model, and a note of it in the journal.
+  // A run that was stopped after its training left the model. Its journal says which model was there before,
+  // if any, and perhaps how the training went.
   Summary make_or_find_model() {
     Job& job = options_.job;
     const fs::path model = job.out / kModelFile;
     std::string note;
-    if (job.journal) note = job.journal->next_stage()[checksum_of(model)];
+    if (job.journal) {
+      std::map<int, std::string> kept = job.journal->next_stage();
+      if (kept.contains(kModelBefore) && fs::exists(model) && kept[kModelBefore] != checksum_of(model))
+        note = kept.contains(kTraining) ? kept[kTraining] : "{}";
+    }
     note = cluster::broadcast(note);
     if (note.empty()) {
-      options_.claim({kModelFile});
-      if (job.journal) job.journal->discard();  // Any flights in it are another model's.
-      Summary trained = options_.make_model();
+      Summary trained = options_.make_model([&] {
+        if (!job.journal) return;
+        job.journal->discard();  // Any flights in it are another model's.
+        job.journal->keep(kModelBefore, checksum_of(model));
+      });
       const std::string text = trained.json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-      if (job.journal) job.journal->keep(checksum_of(model), text);
+      if (job.journal) job.journal->keep(kTraining, text);
       return trained;
     }
     log_info("resuming: the model is trained");

@@ -2,7 +2,6 @@
 // come to the host for the loss, and its gradient goes back.
 
 #include <ATen/TensorOperators.h>
-#include <ATen/ops/from_blob.h>
 #include <ATen/ops/sqrt.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/AutogradState.h>
@@ -20,8 +19,6 @@ namespace whimbrel {
 namespace {
 
 using at::Tensor;
-
-Tensor view_of(Weights& weights) { return at::from_blob(weights.data(), std::ssize(weights)); }
 
 struct DeviceArrays {
   using Array = Tensor;

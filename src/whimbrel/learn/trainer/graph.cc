@@ -1,6 +1,7 @@
 #include "whimbrel/learn/trainer/graph.h"
 
 #include <ATen/ops/empty.h>
+#include <ATen/ops/from_blob.h>
 #include <tbb/parallel_for.h>
 #include <torch/csrc/autograd/autograd.h>
 
@@ -40,6 +41,8 @@ std::vector<LossTally> judge(const Network& network, std::span<Shard> shards, st
 }
 
 }  // namespace
+
+Tensor view_of(Weights& weights) { return at::from_blob(weights.data(), std::ssize(weights)); }
 
 // What a pass needs to learn.
 struct Graph::Learning {

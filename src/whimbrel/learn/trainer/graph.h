@@ -7,6 +7,9 @@
 
 namespace whimbrel {
 
+// The same memory, as a tensor on the host.
+at::Tensor view_of(Weights& weights);
+
 // A network, ready to run in LibTorch on whichever device holds its weights. Any number of threads may make
 // const calls at once. In those, `input` holds the pictures of the shards, which must be of one size.
 class Graph {

@@ -73,11 +73,13 @@ int main(int argc, char** /*argv*/) {
     return 0;
   } catch (const c10::OutOfMemoryError&) {
     fmt::print("the GPU's memory ran out; lower --batch-size or train.cache_mb");
+  } catch (const std::bad_alloc&) {
+    fmt::print("out of memory; lower train.cache_mb, --batch-size or --threads");
   } catch (const c10::Error& error) {
     fmt::print("{}", error.what_without_backtrace());
   } catch (const std::exception& error) {
     fmt::print("{}", error.what());
-    if (dynamic_cast<const whimbrel::InputError*>(&error) != nullptr) return 2;
+    if (dynamic_cast<const whimbrel::InputError*>(&error) != nullptr) return whimbrel::kTrainerRefused;
   }
   return 1;
 }

@@ -5,6 +5,14 @@
 
 namespace whimbrel {
 
+bool Peers::all_have(const std::string& bytes) const {
+  parent_.send(Errand::kGather);
+  parent_.send_array(bytes);
+  bool agree = true;
+  for (int rank = 0; rank < seat_.ranks; ++rank) agree &= parent_.receive_text() == bytes;
+  return agree;
+}
+
 std::pair<size_t, size_t> Peers::share_of(size_t shards) const {
   return {shards * seat_.rank / seat_.ranks, shards * (seat_.rank + 1) / seat_.ranks};
 }

@@ -15,6 +15,8 @@ class Peers {
   bool leads() const { return seat_.rank == 0; }
   bool are_none() const { return seat_.ranks == 1; }
 
+  bool all_have(const std::string& bytes) const;
+
   // This rank's part of a run of shards: the first, and one past the last.
   std::pair<size_t, size_t> share_of(size_t shards) const;
 

@@ -1,7 +1,6 @@
 // Each thread paints a shard and takes it through the network, with no threads inside the operators.
 
 #include <ATen/ops/empty.h>
-#include <ATen/ops/from_blob.h>
 #include <tbb/parallel_for.h>
 
 #include <bit>
@@ -12,8 +11,6 @@
 
 namespace whimbrel {
 namespace {
-
-at::Tensor view_of(Weights& weights) { return at::from_blob(weights.data(), std::ssize(weights)); }
 
 // A normalised byte has eight significant bits, so its bfloat16 is exactly the top half of its float.
 template <class Bits>

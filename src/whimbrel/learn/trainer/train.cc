@@ -152,6 +152,9 @@ void train(const TrainingJob& job, const Peers& peers) {
   const fs::path checkpoint = job.out / "checkpoint.bin";
   TrainingState state = TrainingState::resume(task, checkpoint, job.overwrite);
   const Lesson::Sizes sizes = task.lesson->sizes();
+  if (!peers.all_have(fmt::format("{} {} {}", task.lesson->fingerprint(), sizes.train, state.step)))
+    throw JobError(
+        "the ranks read different images or checkpoints; put --data and --out on a disk that all share");
   state.record.samples = sizes.train - sizes.repeats + sizes.validation;
   state.record.validation_samples = sizes.validation;
   state.record.skipped = sizes.skipped;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "whimbrel/core/config.h"
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
 #include "whimbrel/core/text.h"
