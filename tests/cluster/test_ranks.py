@@ -204,7 +204,7 @@ def test_a_detector_trains_alike_with_more_ranks_than_shards(whimbrel):
 def test_learn_stopped_in_its_evaluation_keeps_its_model(whimbrel):
     job = ["learn", "takeoff", "--epochs", 2, "--flights", 2000, "--out", "out"]
     out = whimbrel.folder / "out"
-    kill_a_rank_when(start(whimbrel, 2, *job), has_bytes(out, "model.onnx"))
+    kill_a_rank_when(start(whimbrel, 2, *job), has_bytes(out, ".unfinished-*"))
     trained = (out / "model.onnx").stat().st_mtime_ns
     assert "exists already" in whimbrel.refusal(*job, "--seed", 1)
     result, _ = on_ranks(whimbrel, 2, *job)

@@ -56,13 +56,17 @@ class Learn : public JobCommand {
     }
     note = cluster::broadcast(note);
     if (note.empty()) {
+      const std::string before = checksum_of(model);
       Summary trained = options_.make_model([&] {
         if (!job.journal) return;
         job.journal->discard();  // Any flights in it are another model's.
-        job.journal->keep(kModelBefore, checksum_of(model));
+        if (!job.data.empty()) job.journal->keep(kModelBefore, before);  // Scoring on the data takes a while.
       });
       const std::string text = trained.json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-      if (job.journal) job.journal->keep(kTraining, text);
+      if (job.journal) {
+        job.journal->keep(kModelBefore, before);
+        job.journal->keep(kTraining, text);
+      }
       return trained;
     }
     log_info("resuming: the model is trained");
