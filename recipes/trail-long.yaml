@@ -1,5 +1,5 @@
 # The shipped trail model: the default recipe's, trained further on five times as many new pictures.
-#   whimbrel learn trail --recipe long --init runs/trail/model.onnx --seed 1 --out runs/trail-long
+#   whimbrel train trail --recipe long --init runs/trail/model.onnx --seed 1 --out runs/trail-long
 format: 1
 name: long
 extends: trail
