@@ -28,8 +28,9 @@ void from_json(const nlohmann::json& json, LossTally& tally) {
   tally.samples = json.value("samples", 0.0);
   for (const nlohmann::json& image : json.value("found", nlohmann::json::array())) {
     const std::vector<uint8_t>& bytes = image[1].get_binary();
-    const auto* found = reinterpret_cast<const Detection*>(bytes.data());
-    tally.found[image[0]].assign(found, found + bytes.size() / sizeof(Detection));
+    std::vector<Detection>& found = tally.found[image[0]];
+    found.resize(bytes.size() / sizeof(Detection));
+    std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(found.data()));
   }
 }
 

@@ -106,7 +106,7 @@ HWY_INLINE void find_lanes(const std::vector<Tile::Face>& faces, const Tile::Sig
   const Floats third = load(&sight.weights[1][at]);
   const auto face_of = [&](uint32_t lanes) { return sight.face[at + std::countr_zero(lanes)]; };
   const SceneTree::Part* any_part = faces.front().part;
-  Interpolated point;
+  Interpolated point{};
   Ints parts = hn::Set(kInts, std::numeric_limits<int32_t>::min());
   for (uint32_t left = bits_of(seen); left != 0;) {
     const int index = face_of(left);
@@ -116,7 +116,7 @@ HWY_INLINE void find_lanes(const std::vector<Tile::Face>& faces, const Tile::Sig
     left &= ~bits_of(hn::RebindMask(kFloats, mine));
   }
   point.uv_area = point.uv_area * depth * depth * depth;
-  Painted painted;
+  Painted painted{};
   for (uint32_t left = bits_of(seen); left != 0;) {
     const SceneTree::Part* part = faces[face_of(left)].part;
     const Mask mine = hn::RebindMask(kFloats, parts == hn::Set(kInts, static_cast<int>(part - any_part)));

@@ -40,22 +40,22 @@ struct Update {
       case Optimizer::kAdam:
         return adam();
       case Optimizer::kSgd:
-        return Arrays::for_each_weight(*this, [](auto slope, auto& momentum, auto&) {
+        return Arrays::for_each_weight(*this, [](const auto& slope, auto& momentum, auto&) {
           momentum *= 0.9F;
           return momentum += slope;
         });
       case Optimizer::kRmsProp:
-        return Arrays::for_each_weight(*this, [](auto slope, auto&, auto& square) {
+        return Arrays::for_each_weight(*this, [](const auto& slope, auto&, auto& square) {
           square += 0.1F * (slope * slope - square);
           return slope / (sqrt(square) + 1e-8F);
         });
       case Optimizer::kAdagrad:
-        return Arrays::for_each_weight(*this, [](auto slope, auto&, auto& square) {
+        return Arrays::for_each_weight(*this, [](const auto& slope, auto&, auto& square) {
           square += slope * slope;
           return slope / (sqrt(square) + 1e-10F);
         });
       case Optimizer::kAdadelta:
-        return Arrays::for_each_weight(*this, [](auto slope, auto& step_square, auto& square) {
+        return Arrays::for_each_weight(*this, [](const auto& slope, auto& step_square, auto& square) {
           square += 0.1F * (slope * slope - square);
           auto direction = slope * sqrt((step_square + 1e-6F) / (square + 1e-6F));
           step_square += 0.1F * (direction * direction - step_square);
@@ -66,7 +66,7 @@ struct Update {
 
   // Momentum, made orthogonal. Scaled to the size of Adam's steps, it shares Adam's rate (Liu et al., 2025).
   void muon() const {
-    Arrays::for_each_weight(*this, [](auto slope, auto& momentum, auto&) {
+    Arrays::for_each_weight(*this, [](const auto& slope, auto& momentum, auto&) {
       momentum *= 0.95F;
       momentum += slope;
       return slope + 0.95F * momentum;
@@ -80,7 +80,7 @@ struct Update {
     using std::sqrt;
     const auto first_gain = static_cast<float>(1 / (1 - std::pow(kFirstDecay, step + 1)));
     const auto second_gain = static_cast<float>(1 / (1 - std::pow(kSecondDecay, step + 1)));
-    Arrays::for_each_weight(*this, [=](auto slope, auto& mean, auto& square) {
+    Arrays::for_each_weight(*this, [=](const auto& slope, auto& mean, auto& square) {
       mean += (1 - kFirstDecay) * (slope - mean);
       square += (1 - kSecondDecay) * (slope * slope - square);
       return first_gain * mean / (sqrt(second_gain * square) + 1e-8F);
