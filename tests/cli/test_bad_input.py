@@ -1,5 +1,6 @@
 """Every refusal here must come under caps on memory and processor time."""
 
+import os
 import re
 import resource
 import struct
@@ -10,7 +11,8 @@ import onnx
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-CAPS = {resource.RLIMIT_DATA: 1 << 30, resource.RLIMIT_CPU: 10}
+# A sanitizer's shadow memory cannot start under them.
+CAPS = {} if "ASAN_OPTIONS" in os.environ else {resource.RLIMIT_DATA: 1 << 30, resource.RLIMIT_CPU: 10}
 PIXEL = b"P6 1 1 255\n\x10\x20\x30"
 
 
