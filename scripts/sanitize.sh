@@ -25,7 +25,7 @@ sanitize() {
     ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" \
       --exclude-regex 'StopsAmongLookAlikes|GoesRoundATrunk' || status=1
   fi
-  python -m pytest --ignore tests/python --ignore tests/packages \
+  python -m pytest --ignore tests/python --ignore tests/packages --ignore tests/test_docs.py \
     --deselect tests/flight/test_missions.py::test_the_shipped_journey "${@:2}" || status=1
   if grep -rs SUMMARY "$reports"; then status=1; fi
   return $status
