@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/progress.h"
@@ -103,19 +102,11 @@ TrainingSet TrainingSet::gather(const fs::path& data, const std::vector<fs::path
 }
 
 void TrainingSet::write(const fs::path& file) const {
-  std::string bytes;
-  append_cbor(*this, bytes);
-  append_list(train, bytes);
-  append_list(val, bytes);
-  write_file(file, bytes, false);
+  write_with_lists(file, *this, &TrainingSet::train, &TrainingSet::val);
 }
 
 TrainingSet TrainingSet::read(const fs::path& file) {
-  std::istringstream bytes(read_file(file));
-  TrainingSet set = next_cbor(bytes);
-  read_list(bytes, set.train);
-  read_list(bytes, set.val);
-  return set;
+  return read_with_lists<TrainingSet>(file, &TrainingSet::train, &TrainingSet::val);
 }
 
 TrainingSet TrainingSet::without_holding_out() const {

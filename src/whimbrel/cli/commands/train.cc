@@ -43,24 +43,24 @@ class Train : public JobCommand {
     }
     options_.claim({kModelFile, "report.html"});
     if (options_.skill == "classify") {
-      check_device(job.device);
-      return options_.finish("Training a classifier", JobOptions::train_on_ranks([&] {
-                               job.recipe =
-                                   changes_.applied_to(changes_.classify_recipe(options_.recipe, job.init));
-                               return train_classifier(job);
-                             }));
+      return train_without_skill("Training a classifier", [&] {
+        job.recipe = changes_.applied_to(changes_.classify_recipe(options_.recipe, job.init));
+        return train_classifier(job);
+      });
     }
     if (changes_.has_classes()) throw InputError("--classes is for `train classify`; leave it out");
-    if (options_.skill == "detect") {
-      check_device(job.device);
-      return options_.finish("Training a detector", JobOptions::train_on_ranks([&] {
-                               return train_on_boxes(job, options_.recipe, changes_);
-                             }));
-    }
+    if (options_.skill == "detect")
+      return train_without_skill("Training a detector",
+                                 [&] { return train_on_boxes(job, options_.recipe, changes_); });
     return options_.finish("Training " + options_.skill, train_skill());
   }
 
  private:
+  Result train_without_skill(const std::string& title, const std::function<Summary()>& train) const {
+    check_device(options_.job.device);
+    return options_.finish(title, JobOptions::train_on_ranks(train));
+  }
+
   Summary train_skill() {
     const Lab& lab = options_.prepare();
     if (!lab.learns_from_data() && changes_.applied_to({}))

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <sstream>
 
 #include "whimbrel/core/error.h"
 #include "whimbrel/core/image.h"
@@ -87,19 +86,11 @@ TrainingBoxes TrainingBoxes::gather(const std::vector<fs::path>& paths, std::vec
 }
 
 void TrainingBoxes::write(const fs::path& file) const {
-  std::string bytes;
-  append_cbor(*this, bytes);
-  append_list(train, bytes);
-  append_list(validation, bytes);
-  write_file(file, bytes, false);
+  write_with_lists(file, *this, &TrainingBoxes::train, &TrainingBoxes::validation);
 }
 
 TrainingBoxes TrainingBoxes::read(const fs::path& file) {
-  std::istringstream bytes(read_file(file));
-  TrainingBoxes set = next_cbor(bytes);
-  read_list(bytes, set.train);
-  read_list(bytes, set.validation);
-  return set;
+  return read_with_lists<TrainingBoxes>(file, &TrainingBoxes::train, &TrainingBoxes::validation);
 }
 
 }  // namespace whimbrel
